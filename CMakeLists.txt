@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(sweep VERSION 0.1.0 DESCRIPTION "Fused scan pipelines for GPUs" LANGUAGES CXX)
+
+option(SWEEP_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(SWEEP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SWEEP_WARNINGS_AS_ERRORS "Make warnings in sweep's own code errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+
+add_library(sweep)
+add_library(sweep::sweep ALIAS sweep)
+target_compile_features(sweep PUBLIC cxx_std_20)
+target_include_directories(sweep
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(sweep
+  PUBLIC Boost::headers
+  PRIVATE $<BUILD_INTERFACE:sweep_private_headers> Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(sweep PROPERTIES
+  POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+sweep_enable_warnings(sweep)
+
+add_subdirectory(dsl)
+add_subdirectory(jit)
+include(cmake/Install.cmake)
+
+if(SWEEP_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

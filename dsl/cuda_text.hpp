@@ -1,0 +1,65 @@
+// The pieces of CUDA C++ that any generated kernel is written with.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "sweep/detail/plan.hpp"
+
+namespace sweep::dsl {
+
+using namespace detail;
+
+/// Lines of code, indented by their braces.
+class Lines {
+ public:
+  template <class... Values>
+  void add(fmt::format_string<Values...> pattern, Values&&... values) {
+    add_line(fmt::format(pattern, std::forward<Values>(values)...));
+  }
+
+  void blank() { text_ += '\n'; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  void add_line(std::string_view line);
+
+  std::string text_;
+  int depth_ = 0;
+};
+
+std::string_view type_name(ScalarType type);
+int size_of(ScalarType type);
+std::string literal(ScalarType type, std::uint64_t bits);
+
+constexpr int round_up(int n, int step) { return (n + step - 1) / step * step; }
+
+/// What a kernel declares before its code: its structs, and the struct of its arguments.
+class Declarations {
+ public:
+  /// A scalar's name, or that of a struct with the host's layout.
+  std::string type(const Layout* layout);
+
+  /// Adds a field unless that name has one, and gives the expression that reads it.
+  std::string argument(std::string_view type, const std::string& name, KernelArgument argument);
+
+  std::string number(int index, std::string_view role);
+  std::string parameter(ScalarType type, std::uint64_t place);
+
+  [[nodiscard]] std::string text() const;
+  void describe_arguments(Kernel& kernel) const;
+
+ private:
+  std::map<const Layout*, std::string> struct_names_;
+  Lines structs_;
+  std::vector<std::string> field_declarations_;
+  std::set<std::string> fields_;
+  std::map<std::pair<KernelArgument::Kind, std::uint64_t>, std::string> numbered_;
+  std::vector<KernelArgument> arguments_;
+  int argument_bytes_ = 0;
+};
+
+}  // namespace sweep::dsl

@@ -1,0 +1,78 @@
+// The schedule for one run of items: consecutive tiles, in which each thread walks consecutive items.
+#pragma once
+
+#include "dsl/device/look_back.cuh"
+#include "dsl/device/memory.cuh"
+
+namespace sweep::device {
+
+/// Tiles lie at multiples of their size in either direction, which keeps them aligned. In reverse, the tickets, the
+/// threads and each thread's items count down.
+template <int Threads, int Items, int GroupItems, int BatchItems, bool Reverse, u32 WarpBytes>
+struct FlatTile {
+  static constexpr int threads = Threads, items = Items, batch = BatchItems;
+  static constexpr bool reverse = Reverse;
+  static constexpr i64 size = i64(Threads) * Items;
+
+  Ticket ticket;
+  u32 tiles;
+  i64 warp_first;  // the index of the warp's first item in memory
+  u32 warp_count;  // how many of its items are real
+
+  SWEEP_INLINE static u32 tiles_for(i64 length) { return length > 0 ? u64(length - 1) / size + 1 : 1; }
+  SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return Reverse ? count - 1 - index : index; }
+
+  SWEEP_INLINE FlatTile(Ticket taken, i64 length) : ticket(taken), tiles(tiles_for(length)) {
+    warp_first = mirrored(ticket.index, tiles) * size + mirrored(warp_index(), Threads / 32) * (32 * Items);
+    warp_count = max(0ll, min(length - warp_first, i64(32 * Items)));
+  }
+
+  /// The grid covers the longest that a length which depends on the data can be.
+  SWEEP_INLINE bool is_beyond_end() const { return ticket.index >= tiles; }
+  SWEEP_INLINE bool is_last_thread() const { return ticket.index == tiles - 1 && threadIdx.x == Threads - 1; }
+
+  /// This thread's place in its warp's share, and that share's place in shared memory.
+  SWEEP_INLINE static u32 slot() { return mirrored(lane_index(), 32); }
+  SWEEP_INLINE static u32 shared_start() { return warp_index() * WarpBytes; }
+
+  template <class Source>
+  SWEEP_INLINE static void prefetch(Source source, i64 length, u32 tiles_ahead) {
+    const u32 ahead = blockIdx.x + tiles_ahead, tiles = tiles_for(length);
+    if (Source::is_strided || threadIdx.x != Threads - 32 || ahead + 1 >= tiles) return;
+    prefetch_to_l2(source.at(mirrored(ahead, tiles) * size, 0), size * sizeof(typename Source::Item));
+  }
+
+  /// Calls `step(index, an item of each stream...)` for this thread's real items, in scan order.
+  template <class Step, class... Streams>
+  SWEEP_INLINE void walk(Step step, Streams&... streams) const {
+#pragma unroll 1
+    for (u32 turn = 0; turn < Items / BatchItems; ++turn) {
+      const u32 first = mirrored(turn, Items / BatchItems) * BatchItems;
+      if (warp_count == 32 * Items) {
+#pragma unroll
+        for (u32 i = 0; i < BatchItems / GroupItems; ++i)
+          walk_group<GroupItems>(first + mirrored(i, BatchItems / GroupItems) * GroupItems, step, streams...);
+      } else {
+#pragma unroll 1
+        for (u32 i = 0; i < BatchItems; ++i)
+          if (const u32 item = first + mirrored(i, BatchItems); slot() * Items + item < warp_count) walk_group<1>(item, step, streams...);
+      }
+      (streams.end_batch(first), ...);
+    }
+  }
+
+ private:
+  template <int Count, class Step, class... Streams>
+  SWEEP_INLINE void walk_group(u32 first, Step& step, Streams&... streams) const {
+    [&](auto... groups) {
+#pragma unroll
+      for (u32 i = 0; i < Count; ++i) {
+        const u32 item = mirrored(i, Count);
+        step(warp_first + (slot() * Items + first + item), groups[item]...);
+      }
+      (streams.end_group(first, groups), ...);
+    }(streams.template begin_group<Count>(first)...);
+  }
+};
+
+}  // namespace sweep::device

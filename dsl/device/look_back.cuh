@@ -1,0 +1,86 @@
+// How a tile learns the join of all earlier tiles, within the launch.
+//
+// Tile totals are the leaves of a tree of radix 32, and a node's last tile publishes the node. A tile joins its left
+// siblings at each level. The grouping follows from the tile's index alone, so every run gives the same bits.
+#pragma once
+
+#include "dsl/device/collectives.cuh"
+#include "dsl/device/ticket.cuh"
+
+namespace sweep::device {
+
+/// Each 8-byte word holds 4 bytes of the value and the epoch, so it needs no fence and no flag.
+template <class T>
+SWEEP_INLINE void publish(u64* slot, const T& value, u32 epoch) {
+  const Words<T> words = words_of(value);
+#pragma unroll
+  for (int i = 0; i < words.count; ++i)
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(slot + i), "l"(u64(epoch) << 32 | words.word[i]) : "memory");
+}
+
+template <class T>
+SWEEP_INLINE T await(const u64* slot, u32 epoch) {
+  Words<T> words;
+  for (;; __nanosleep(200)) {
+    bool ready = true;
+#pragma unroll
+    for (int i = 0; i < words.count; ++i) {
+      u64 tagged;
+      asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(tagged) : "l"(slot + i) : "memory");
+      words.word[i] = static_cast<u32>(tagged);
+      ready &= tagged >> 32 == epoch;
+    }
+    if (ready) return words.value;
+  }
+}
+
+/// The tree of the carry that follows `words_before` words of other carries.
+SWEEP_INLINE u64* tree_of(u64* scratch, u32 words_before) { return scratch + ticket_words + tree_nodes(gridDim.x) * words_before; }
+
+/// The leaves come first. A level with m whole nodes then has places m to 2m, as in a heap.
+template <class T>
+SWEEP_INLINE u64* node_slot(u64* tree, u32 level, u32 node) {
+  const u32 level_start = level == 0 ? 0 : gridDim.x + (gridDim.x >> 5 * level);
+  return tree + u64(level_start + node) * Words<T>::count;
+}
+
+/// The join of all earlier tiles, for every thread. `siblings` has a cell for each level of the tree.
+template <int Threads, class T, class Join>
+SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket tile, u64* tree, Cells<T> siblings) {
+  if (threadIdx.x == 0) publish(node_slot<T>(tree, 0, tile.index), total, tile.epoch);
+  const u32 levels = (32 - __clz(tile.index) + 4) / 5;
+
+  // The warps wait for the levels side by side.
+#pragma unroll 1
+  for (u32 level = warp_index(); level < levels; level += Threads / 32) {
+    const u32 node = tile.index >> 5 * level, place = node % 32;
+    const T sibling = lane_index() < place ? await<T>(node_slot<T>(tree, level, node - place + lane_index()), tile.epoch) : neutral;
+    const T left = warp_scan(sibling, join);
+    if (lane_index() == 31) {
+      siblings.set(level, left);
+      if (level == 0 && place == 31) publish(node_slot<T>(tree, 1, node / 32), join(left, total), tile.epoch);
+    }
+  }
+  __syncthreads();
+
+  T before = levels > 0 ? siblings.get(0) : neutral;
+#pragma unroll 1
+  for (u32 level = 1; level < levels; ++level) {
+    before = join(siblings.get(level), before);
+    const bool closes_node = __ffs(~tile.index) > 5 * (level + 1);
+    if (closes_node && threadIdx.x == 0)
+      publish(node_slot<T>(tree, level + 1, tile.index >> 5 * (level + 1)), join(before, total), tile.epoch);
+  }
+  return before;
+}
+
+/// The join of every value before this thread's, in the whole grid. `room` has cells for the warps and the tree.
+template <int Threads, class T, class Join>
+SWEEP_INLINE T exclusive_prefix(const T& value, const T& neutral, Join join, Ticket tile, u64* tree, u32* room) {
+  const Cells<T> cells{room};
+  const BlockScan<T> block = block_scan<Threads>(value, neutral, join, cells);
+  if (gridDim.x == 1) return block.before;
+  return join(look_back<Threads>(block.total, neutral, join, tile, tree, cells.from(Threads / 32)), block.before);
+}
+
+}  // namespace sweep::device

@@ -1,0 +1,32 @@
+// How a pass over one run of items is laid on a GPU: its tile, and the tile's shared memory.
+#pragma once
+
+#include "dsl/carries.hpp"
+
+namespace sweep::dsl {
+
+/// An input's or output's place in each warp's shared memory.
+struct StagePlace {
+  int index;   // a step or a store
+  int items;   // for each thread. An output with fewer than the tile's leaves in rounds
+  int offset;  // in bytes, from the warp's
+};
+
+struct FlatSchedule {
+  TileShape tile{};
+  int group = 1;  // the items that a thread holds in registers at once
+  int batch = 1;  // the items in a loop's unrolled body
+  std::vector<StagePlace> inputs;
+  std::vector<StagePlace> outputs;
+  std::int64_t warp_bytes = 0;
+  std::vector<std::int64_t> level_offsets;  // of each level's room, after the warps' stages
+  std::int64_t shared_bytes = 0;
+  int resident_tiles = 1;  // on a multiprocessor
+  int tiles_ahead = 0;     // to prefetch
+};
+
+/// Picks the tile. If none fits the device, it is the smallest, and the launch checks refuse it.
+FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
+                           std::span<const TileShape> tiles, const DeviceLimits& gpu);
+
+}  // namespace sweep::dsl

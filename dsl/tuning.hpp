@@ -1,0 +1,33 @@
+// The measured numbers behind the choice of a tile. None of them affects whether a result is right.
+#pragma once
+
+#include <cstdint>
+
+namespace sweep::dsl::tuning {
+
+/// The input that a tile holds while it waits for earlier tiles.
+inline constexpr std::int64_t tile_bytes = std::int64_t{32} * 1024;
+
+/// Smaller tiles fill the GPU sooner. They are used while there would be fewer large tiles than multiprocessors.
+inline constexpr std::int64_t small_tile_bytes = std::int64_t{8} * 1024;
+
+/// A multiprocessor should hold at least this many tiles.
+inline constexpr int fewest_resident_tiles = 4;
+
+/// Asking the L2 cache for the input this far ahead shortens the slowest load, which every later tile waits for.
+inline constexpr std::int64_t prefetch_bytes = std::int64_t{1536} * 1024;
+
+/// What a thread writes at once to an output that cannot take an input's place in shared memory.
+inline constexpr int round_bytes = 64;
+
+/// The most that a thread holds in registers, of all inputs and outputs together.
+inline constexpr int group_bytes = 128;
+
+/// The most items, and traced instructions, in a loop's unrolled body.
+inline constexpr int unrolled_items = 32;
+inline constexpr int unrolled_instructions = 1024;
+
+/// A thread's registers: these, and a few for each word of carry and of its group.
+inline constexpr int base_registers = 32;
+
+}  // namespace sweep::dsl::tuning

@@ -1,0 +1,137 @@
+// Turns generic code into a node's body: a trace for the GPU, and a typed loop for the host.
+#pragma once
+
+#include "sweep/detail/lifted.hpp"
+#include "sweep/detail/node.hpp"
+
+namespace sweep::detail {
+
+/// Numbers in a lambda that captures may change between calls, so they become kernel arguments.
+template <class F>
+inline constexpr Literals literals_of = std::is_empty_v<F> ? Literals::compiled_in : Literals::arguments;
+
+template <class T>
+Lifted<T, Traced> trace_argument(Trace& trace, std::uint32_t argument) {
+  std::uint32_t leaf = 0;
+  return rebuild<Lifted<T, Traced>>([&]<class V>(std::type_identity<V>) {
+    return V(typename V::Cell{trace.argument(scalar_type_of<typename V::value_type>(), argument, leaf++)});
+  });
+}
+
+template <class Result, class... Arguments, class F>
+Function trace_function(Code& code, Literals literals, const F& f) {
+  Trace trace(code, literals);
+  const auto arguments = [&]<std::uint32_t... I>(std::integer_sequence<std::uint32_t, I...>) {
+    return std::tuple<Lifted<Arguments, Traced>...>{trace_argument<Arguments>(trace, I)...};
+  }(std::make_integer_sequence<std::uint32_t, sizeof...(Arguments)>{});
+  rebuild<Lifted<Result, Traced>>(
+      [&]<class V>(std::type_identity<V>, const V& value) {
+        trace.record(Opcode::result, scalar_type_of<typename V::value_type>(), {Traced::id_of(value.cell())});
+        return value;
+      },
+      lift<Result, Traced>(std::apply(f, arguments)));
+  return trace.function();
+}
+
+template <class T>
+Lifted<T, Direct> host_item(const void* items, int i, bool faulty = false) {
+  return rebuild<Lifted<T, Direct>>(
+      [&]<class V>(std::type_identity<V>, const auto& scalar) { return V(typename V::Cell{scalar, faulty}); },
+      static_cast<const T*>(items)[i]);
+}
+
+template <class F, class Result, class... Arguments>
+class MapBodyOf final : public MapBody {
+ public:
+  explicit MapBodyOf(F f) : f_(std::move(f)) {}
+
+  Function trace(Code& code) const override { return trace_function<Result, Arguments...>(code, literals_of<F>, f_); }
+
+  void run(const Column* operands, void* results, bool* faults, int count) const override {
+    constexpr std::index_sequence_for<Arguments...> each;
+    if (faults) loop<true>(each, operands, static_cast<Result*>(results), faults, count);
+    else loop<false>(each, operands, static_cast<Result*>(results), faults, count);
+  }
+
+ private:
+  template <bool Faults, std::size_t... I>
+  [[gnu::flatten]] void loop(std::index_sequence<I...> /*each*/, [[maybe_unused]] const Column* operands,
+                             Result* __restrict results, bool* faults, int count) const {
+    [[maybe_unused]] const std::array<Column, sizeof...(I)> columns{operands[I]...};
+    for (int i = 0; i < count; ++i) {
+      bool faulty = false;
+      results[i] = lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults && columns[I].faults[i])...), faulty);
+      if constexpr (Faults) faults[i] = faulty;
+    }
+  }
+
+  F f_;
+};
+
+/// A scan's logic, written once for both modes. The functions are those of ScanCode.
+template <class Rule>
+concept ScanRule = Element<typename Rule::State> && Element<typename Rule::Carry>;
+
+template <ScanRule Rule, class... Items>
+class ScanBodyOf final : public ScanBody {
+  using State = typename Rule::State;
+  using Carry = typename Rule::Carry;
+  static constexpr bool has_identity = requires(const Rule& rule) { rule.neutral(); };
+
+ public:
+  explicit ScanBodyOf(Rule rule) : rule_(std::move(rule)) {}
+
+  ScanCode trace(Code& code) const override {
+    constexpr Literals literals = Rule::literals;
+    ScanCode traced;
+    traced.carry = layout_of<Carry>();
+    traced.advance = trace_function<State, State, Items...>(
+        code, literals, [&](const auto&... arguments) { return rule_.advance(arguments...); });
+    traced.enter =
+        trace_function<Carry, Items...>(code, literals, [&](const auto&... items) { return rule_.enter(items...); });
+    traced.join = trace_function<Carry, Carry, Carry>(
+        code, literals, [&](const auto& earlier, const auto& later) { return rule_.join(earlier, later); });
+    traced.resume = traced.join;
+    if constexpr (!std::same_as<State, Carry>) {
+      traced.resume = trace_function<State, State, Carry>(
+          code, literals, [&](const auto& state, const auto& carry) { return rule_.resume(state, carry); });
+    }
+    if constexpr (has_identity)
+      traced.neutral = trace_function<Carry>(code, Literals::arguments, [&] { return rule_.neutral(); });
+    return traced;
+  }
+
+  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state, bool started) const override {
+    return loop(std::index_sequence_for<Items...>{}, operands, static_cast<State*>(results), count, order,
+                *static_cast<State*>(state), started);
+  }
+
+ private:
+  template <std::size_t... I>
+  [[gnu::flatten]] bool loop(std::index_sequence<I...> /*each*/, const Column* operands, State* __restrict results,
+                             int count, ScanOrder order, State& saved, [[maybe_unused]] bool started) const {
+    const std::array<const void*, sizeof...(I)> columns{operands[I].items...};
+    const int step = order.reverse ? -1 : 1;
+    const int end = order.reverse ? -1 : count;
+    int i = end - step * count;
+    bool faulty = false;
+    State state = saved;
+    if constexpr (!has_identity) {
+      if (!started) {
+        results[i] = state = lower<State>(rule_.enter(host_item<Items>(columns[I], i)...), faulty);
+        i += step;
+      }
+    }
+    for (; i != end; i += step) {
+      const State before = state;
+      state = lower<State>(rule_.advance(host_item<State>(&before, 0), host_item<Items>(columns[I], i)...), faulty);
+      results[i] = order.exclusive ? before : state;
+    }
+    saved = state;
+    return faulty;
+  }
+
+  Rule rule_;
+};
+
+}  // namespace sweep::detail

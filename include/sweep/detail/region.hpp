@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "sweep/detail/shape.hpp"
+#include "sweep/device.hpp"
+
+namespace sweep::detail {
+
+/// Items in memory, without their type: what an array, a view or a host range comes down to.
+struct Region {
+  void* data = nullptr;
+  Device device = Device::host();
+  Shape shape;
+  Strides strides{};
+  std::shared_ptr<const void> owner;  // null for a foreign pointer or a borrowed range
+
+  static Region row_major(const void* data, Device device, const Shape& shape, std::shared_ptr<const void> owner = {}) {
+    return {const_cast<void*>(data), device, shape, shape.row_major_strides(), std::move(owner)};
+  }
+
+  [[nodiscard]] Region sliced(std::int64_t first, std::int64_t count, std::size_t item_bytes) const {
+    Region part = *this;
+    part.shape = shape.sliced(first, count);
+    part.data = static_cast<std::byte*>(data) + first * strides[0] * static_cast<std::int64_t>(item_bytes);
+    return part;
+  }
+};
+
+/// Fresh, uninitialised memory, which any stream may use at once.
+Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes);
+
+[[noreturn]] void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes);
+
+/// The same items under another shape. Throws if their number differs.
+Region reshaped(const Region& region, const Shape& shape);
+
+/// The device that owns a caller's pointer. Throws if the default device could not read through it.
+Device device_of_pointer(const void* pointer, std::size_t alignment);
+
+/// Copies the start of a row-major region to the host, and waits.
+void download(void* destination, const Region& source, std::size_t bytes);
+
+}  // namespace sweep::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace sweep {
+
+inline constexpr int max_rank = 8;
+
+namespace detail {
+
+using Strides = std::array<std::int64_t, max_rank>;  // in items
+
+/// Extents of any rank, none negative, whose product fits in 63 bits.
+class Shape {
+ public:
+  Shape() = default;
+  explicit Shape(std::span<const std::int64_t> extents);
+
+  template <std::integral... Extents>
+  static Shape of(Extents... extents) {
+    static_assert(sizeof...(Extents) <= max_rank, "sweep: a rank is at most 8; merge neighbouring axes");
+    return Shape(std::array<std::int64_t, sizeof...(Extents)>{static_cast<std::int64_t>(extents)...});
+  }
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::int64_t extent(int axis) const;
+  [[nodiscard]] Strides row_major_strides() const;
+  [[nodiscard]] std::string to_string() const;  // "(3, 4)"
+
+  /// This shape with another extent along axis 0.
+  [[nodiscard]] Shape with_length(std::int64_t length) const;
+
+  /// The shape of rows `first` to `first + count`. Throws if they are not all there.
+  [[nodiscard]] Shape sliced(std::int64_t first, std::int64_t count) const;
+
+  bool operator==(const Shape&) const = default;
+
+ private:
+  int rank_ = 0;
+  std::int64_t size_ = 1;
+  std::array<std::int64_t, max_rank> extents_{};
+};
+
+}  // namespace detail
+}  // namespace sweep

@@ -1,0 +1,40 @@
+// The memory through which a run's passes talk to each other and to the host. Kernels compile this text too.
+#pragma once
+
+#include "sweep/detail/portable.hpp"
+
+namespace sweep::detail {
+
+enum class Fault : unsigned {
+  none,
+  division_by_zero,
+  lengths_differ,     // left and right: the two lengths
+  small_destination,  // left: the items; right: the room
+  slice_out_of_range, // left: the slice's end; right: the length
+  last_of_nothing,    // left: 1; right: the length
+};
+
+/// Whether two lengths pass the check that would otherwise raise `fault`.
+SWEEP_INLINE bool passes(Fault fault, long long left, long long right) {
+  return fault == Fault::lengths_differ ? left == right : left <= right;
+}
+
+/// A run's error word: the first fault and its numbers. The lengths that depend on the data follow it in memory.
+struct Status {
+  long long fault;
+  long long left;
+  long long right;
+
+  SWEEP_INLINE long long& length(int slot) { return reinterpret_cast<long long*>(this + 1)[slot]; }
+};
+
+/// Scratch is 8-byte words: the ticket counter on a cache line of its own, then a tree for each word of carry.
+inline constexpr int ticket_words = 32;
+
+/// A tree of radix 32 over 2^31 tiles is this deep.
+inline constexpr int tree_levels = 7;
+
+/// The nodes in the tree over `tiles` tiles. See look_back.cuh for their places.
+SWEEP_INLINE unsigned long long tree_nodes(unsigned long long tiles) { return tiles + tiles / 16; }
+
+}  // namespace sweep::detail

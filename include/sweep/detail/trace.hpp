@@ -1,0 +1,89 @@
+// Scalar code as data. A generic lambda runs once on traced values and leaves a function in SSA form.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "sweep/detail/layout.hpp"
+
+namespace sweep::detail {
+
+enum class Opcode : std::uint8_t {
+  argument,   // operands: which argument, and which of its leaves
+  constant,   // bits: the value
+  parameter,  // bits: where the value lies in Code::parameters
+  convert,    // to the instruction's type
+  call,       // of `name`, from arithmetic.hpp or <cmath>
+  division,   // a call that is faulty when its second operand is zero
+  select,     // operands: condition, if true, if false. The other side's fault is discarded
+  result,     // the function's next leaf
+};
+
+using Name = std::array<char, 16>;
+
+/// Has no padding, since the bytes of a graph's instructions are part of its key.
+struct Instruction {
+  Opcode opcode{};
+  ScalarType type{};
+  std::uint16_t operand_count = 0;
+  std::array<std::uint32_t, 3> operands{};  // earlier instructions, counted from the function's first
+  std::uint64_t bits = 0;
+  Name name{};
+};
+
+/// Instructions keep the order in which they were traced.
+struct Code {
+  std::vector<Instruction> instructions;
+  std::vector<std::byte> parameters;  // the values that are kernel arguments; no part of the key
+};
+
+/// A run of a Code's instructions.
+struct Function {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+
+  explicit operator bool() const { return count > 0; }
+  bool operator==(const Function&) const = default;
+};
+
+/// An instruction's result. The default is a zero that belongs to no trace.
+struct ValueId {
+  std::uint32_t index = 0;
+  std::uint32_t trace = 0;
+};
+
+/// What becomes of a plain number that meets a traced value.
+enum class Literals : std::uint8_t { compiled_in, arguments };
+
+/// While it lives, this thread's traced values record into one function.
+class Trace {
+ public:
+  Trace(Code& code, Literals literals);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+
+  /// Throws outside a trace.
+  static Trace& current();
+
+  ValueId argument(ScalarType type, std::uint32_t argument, std::uint32_t leaf);
+  ValueId literal(ScalarType type, const void* value, std::size_t bytes);
+  ValueId constant(ScalarType type, const void* value, std::size_t bytes);
+  ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {});
+
+  [[nodiscard]] Function function() const;
+
+ private:
+  ValueId append(const Instruction& instruction);
+
+  Code& code_;
+  Literals literals_;
+  std::uint32_t first_;
+  std::uint32_t serial_;
+  Trace* outer_;
+};
+
+}  // namespace sweep::detail

@@ -1,0 +1,50 @@
+// What an expression, a zip or a result would run. None of these needs a GPU.
+#pragma once
+
+#include "sweep/results/to_array.hpp"
+
+namespace sweep {
+namespace detail {
+
+template <class X>
+concept Inspectable = Data<X> || requires(const X& x) { x.plan_for(nullptr); };
+
+template <Inspectable X>
+auto plan_of(const X& x, const DeviceLimits& gpu) {
+  if constexpr (Data<X>) return to_array(x).plan_for(&gpu);
+  else return x.plan_for(&gpu);
+}
+
+}  // namespace detail
+
+/// The passes, why each is needed, and its tile, shared memory and bytes moved.
+template <detail::Inspectable X>
+std::string explain(const X& x, Architecture architecture) {
+  return detail::explanation_of(*detail::plan_of(x, limits_of(architecture)));
+}
+
+/// For the default device; on the host, whose passes are the same, with the tiles of `sm(90)`.
+template <detail::Inspectable X>
+std::string explain(const X& x) {
+  const Device device = default_device();
+  return detail::explanation_of(*detail::plan_of(x, device.is_host() ? limits_of(sm(90)) : device.limits()));
+}
+
+/// CUDA C++ that includes no header, with one kernel for each pass.
+template <detail::Inspectable X>
+std::string source(const X& x, Architecture architecture) {
+  return detail::source_of(*detail::plan_of(x, limits_of(architecture)));
+}
+
+template <detail::Inspectable X>
+std::string ptx(const X& x, Architecture architecture) {
+  return detail::compile_to_ptx(source(x, architecture), architecture);
+}
+
+/// The bytes of a cubin.
+template <detail::Inspectable X>
+std::vector<std::byte> compile(const X& x, Architecture architecture) {
+  return detail::compile_to_cubin(source(x, architecture), architecture);
+}
+
+}  // namespace sweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "sweep/data/array.hpp"
+#include "sweep/results/result.hpp"
+
+namespace sweep {
+namespace detail {
+
+template <class T, int Rank>
+struct ArraySink {
+  struct Slot {
+    Region region;
+
+    Array<T, Rank> take([[maybe_unused]] std::int64_t count) {
+      if constexpr (Rank == 1) region.shape = Shape::of(count);
+      return Array<T, Rank>(std::move(region));
+    }
+  };
+
+  static Slot open(const Node& node, Device device) { return {allocate_region(device, node.shape, sizeof(T))}; }
+};
+
+}  // namespace detail
+
+/// The items as a new array on the device that computes them. After a filter it keeps room for every input item.
+template <detail::Data X, detail::AnyTile... Named>
+auto to_array(const X& x, Named... /*tile*/) {
+  return detail::fresh_result<detail::ArraySink, Named...>(x);
+}
+
+template <detail::AnyTile... Named>
+auto to_array(Named... /*tile*/) {
+  return Stage([](const auto& x) { return detail::fresh_result<detail::ArraySink, Named...>(x); });
+}
+
+}  // namespace sweep

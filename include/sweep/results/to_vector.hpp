@@ -1,0 +1,61 @@
+#pragma once
+
+#include <new>
+#include <vector>
+
+#include "sweep/results/result.hpp"
+
+namespace sweep {
+namespace detail {
+
+template <class T>
+std::vector<T> host_vector(std::int64_t count) {
+  try {
+    return std::vector<T>(static_cast<std::size_t>(count));
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(Device::host(), count, sizeof(T));
+  } catch (const std::length_error&) {
+    throw_out_of_memory(Device::host(), count, sizeof(T));
+  }
+}
+
+template <class T, int Rank>
+struct VectorSink {
+  using Stored = std::conditional_t<std::same_as<T, bool>, unsigned char, T>;  // std::vector<bool> has no items
+
+  struct Slot {
+    Region region;
+    std::vector<Stored> items;
+
+    std::vector<T> take(std::int64_t count) {
+      if (region.owner) {
+        items = host_vector<Stored>(count);
+        download(items.data(), region, items.size() * sizeof(T));
+      }
+      if constexpr (std::same_as<T, Stored>) return std::move(items);
+      else return std::vector<T>(items.begin(), items.end());
+    }
+  };
+
+  // Items whose number depends on the data wait on the device, so that the vector gets just their size.
+  static Slot open(const Node& node, Device device) {
+    if (node.data_dependent) return {allocate_region(device, node.shape, sizeof(T)), {}};
+    std::vector<Stored> items = host_vector<Stored>(node.shape.size());
+    return {Region::row_major(items.data(), Device::host(), node.shape), std::move(items)};
+  }
+};
+
+}  // namespace detail
+
+/// The items as a `std::vector`, in row-major order.
+template <detail::Data X, detail::AnyTile... Named>
+auto to_vector(const X& x, Named... /*tile*/) {
+  return detail::fresh_result<detail::VectorSink, Named...>(x);
+}
+
+template <detail::AnyTile... Named>
+auto to_vector(Named... /*tile*/) {
+  return Stage([](const auto& x) { return detail::fresh_result<detail::VectorSink, Named...>(x); });
+}
+
+}  // namespace sweep

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "sweep/stages/scan.hpp"
+
+namespace sweep {
+namespace detail {
+
+/// A stretch of a recurrence, as the map `h -> gain * h + offset`.
+template <class T>
+struct AffineMap {
+  T gain;
+  T offset;
+};
+
+template <class T>
+struct RecurrenceRule {
+  using State = T;
+  using Carry = AffineMap<T>;
+  static constexpr Literals literals = Literals::compiled_in;
+
+  auto advance(const auto& h, const auto& a, const auto& b) const { return cast<T>(a) * h + cast<T>(b); }
+  auto enter(const auto& a, const auto& b) const { return make<Carry>(a, b); }
+  auto neutral() const { return constant(Carry{cast<T>(1), cast<T>(-0.0)}); }
+
+  // A product of many gains can overflow or underflow where the loop would not. The state then outranks it: zero
+  // stays zero, and infinity stays infinity.
+  auto resume(const auto& h, const auto& carry) const {
+    if constexpr (Floating<T>) return product_or(h * sweep::copysign(1, carry.gain), h, carry.gain) + carry.offset;
+    else return h * carry.gain + carry.offset;
+  }
+
+  auto join(const auto& earlier, const auto& later) const {
+    if constexpr (Floating<T>) return make<Carry>(product_or(0, earlier.gain, later.gain), resume(earlier.offset, later));
+    else return make<Carry>(earlier.gain * later.gain, resume(earlier.offset, later));
+  }
+
+ private:
+  // x * y, or `fallback` where that is zero times infinity.
+  static auto product_or(const auto& fallback, const auto& x, const auto& y) {
+    const auto product = x * y;
+    return where(product != product && x == x && y == y, fallback, product);
+  }
+};
+
+template <class X>
+auto coefficient(const X& x) {
+  if constexpr (Data<X>) return single(x);
+  else return x;
+}
+
+template <class Named, class A, class B, class... Options>
+auto recurrence_with(const A& a, const B& b, const Options&... options) {
+  constexpr bool numbers = Number<A> && Number<B> && (std::is_void_v<Named> || Scalar<Named>);
+  static_assert(numbers, "sweep: a recurrence takes numbers; for structs, write a sweep::monoid and scan with it");
+  require_scan_options<Options...>();
+  if constexpr (numbers) {
+    using T = std::conditional_t<std::is_void_v<Named>, Widened<Common<A, B>>, Named>;
+    NodePtr init = has_init<Options...> ? init_node<T>(options...) : scalar_expression<T>(c<0>).node();
+    return scan_expression(RecurrenceRule<T>{}, std::move(init), {false, is_reversed<Options...>},
+                           as_expression<T>(a), as_expression<T>(b));
+  } else {
+    return Expression<int>();
+  }
+}
+
+}  // namespace detail
+
+/// `h = a * h + b` at each item, from `init` or 0. Either of `a` and `b` may be one number.
+template <class Accumulator = void, class A, class B, class... Options>
+  requires(!detail::ScanOption<B>)
+auto recurrence(const A& a, const B& b, const Options&... options) {
+  return detail::recurrence_with<Accumulator>(detail::coefficient(a), detail::coefficient(b), options...);
+}
+
+/// The piped value is `b`.
+template <class Accumulator = void, class A, detail::ScanOption... Options>
+auto recurrence(const A& a, const Options&... options) {
+  return Stage([a, options...](const auto& b) { return recurrence<Accumulator>(a, b, options...); });
+}
+
+}  // namespace sweep

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <tuple>
+
+#include "sweep/data/from.hpp"
+#include "sweep/expression.hpp"
+
+namespace sweep {
+
+/// Several expressions side by side: the arguments of one `map`, or the results of one pass.
+template <AnyExpression... Xs>
+class Zip {
+ public:
+  explicit Zip(Xs... xs) : parts_(std::move(xs)...) {}
+
+  [[nodiscard]] const std::tuple<Xs...>& parts() const { return parts_; }
+
+ private:
+  std::tuple<Xs...> parts_;
+};
+
+template <AnyExpression X, AnyExpression... Xs>
+Zip<X, Xs...> zip(const X& x, const Xs&... xs) {
+  return Zip<X, Xs...>(x, xs...);
+}
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_zip = false;
+template <class... Xs>
+inline constexpr bool is_zip<Zip<Xs...>> = true;
+
+/// What a stage's first argument can be. A bare host range counts only so that the error can name `from`.
+template <class X>
+concept Data = AnyExpression<X> || is_zip<X> || HostRange<const X>;
+
+template <class X>
+void require_data() {
+  static_assert(AnyExpression<X> || is_zip<X>,
+                "sweep: a stage takes an expression, an array or a view; wrap host data in sweep::from(range)");
+}
+
+/// Calls `f` with the parts of a zip, or with a lone expression.
+template <class X, class F>
+auto unpack(const X& x, const F& f) {
+  require_data<X>();
+  if constexpr (is_zip<X>) return std::apply(f, x.parts());
+  else if constexpr (AnyExpression<X>) return f(x);
+  else if constexpr (HostRange<const X>) return f(from(x));
+  else return f(Expression<int>());
+}
+
+/// Applies `f` to each part of a zip, or to a lone expression.
+template <class X, class F>
+auto each_part(const X& x, const F& f) {
+  return unpack(x, [&](const auto&... parts) {
+    if constexpr (is_zip<X>) return zip(f(parts)...);
+    else return f(parts...);
+  });
+}
+
+/// The lone expression that a scan takes.
+template <class X>
+auto single(const X& x) {
+  static_assert(!is_zip<X>, "sweep: a scan takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  return unpack(x, [](const auto& first, const auto&...) { return first; });
+}
+
+}  // namespace detail
+}  // namespace sweep

@@ -1,0 +1,143 @@
+// What a lambda's parameters are. The same generic code runs in two modes: traced for a GPU, and directly on the host.
+#pragma once
+
+#include "sweep/constant.hpp"
+#include "sweep/detail/arithmetic.hpp"
+#include "sweep/detail/trace.hpp"
+
+namespace sweep {
+namespace detail {
+
+/// The mode that records each operation.
+struct Traced {
+  template <class T>
+  struct Cell {
+    ValueId id;
+  };
+
+  template <class T>
+  static Cell<T> literal(T value) {
+    return {Trace::current().literal(scalar_type_of<T>(), &value, sizeof(T))};
+  }
+
+  template <class T>
+  static Cell<T> constant(T value) {
+    return {Trace::current().constant(scalar_type_of<T>(), &value, sizeof(T))};
+  }
+
+  template <class To, class From>
+  static Cell<To> convert(Cell<From> x) {
+    return {Trace::current().record(Opcode::convert, scalar_type_of<To>(), {id_of(x)})};
+  }
+
+  template <class Result, class Primitive, class... Ts>
+  static Cell<Result> call(Cell<Ts>... xs) {
+    constexpr Opcode opcode = Primitive::divides && Integer<Result> ? Opcode::division : Opcode::call;
+    return {Trace::current().record(opcode, scalar_type_of<Result>(), {id_of(xs)...}, Primitive::name)};
+  }
+
+  template <class T>
+  static Cell<T> select(Cell<bool> condition, Cell<T> a, Cell<T> b) {
+    return {Trace::current().record(Opcode::select, scalar_type_of<T>(), {id_of(condition), id_of(a), id_of(b)})};
+  }
+
+  template <class T>
+  static ValueId id_of(Cell<T> x) {
+    return x.id.trace == 0 ? constant(T{}).id : x.id;
+  }
+};
+
+/// The mode that computes. A division by zero marks its value, and is an error only if that value is used.
+struct Direct {
+  template <class T>
+  struct Cell {
+    T value{};
+    bool faulty = false;
+  };
+
+  template <class T>
+  static Cell<T> literal(T value) {
+    return {value};
+  }
+
+  template <class T>
+  static Cell<T> constant(T value) {
+    return {value};
+  }
+
+  template <class To, class From>
+  static Cell<To> convert(Cell<From> x) {
+    return {arithmetic::convert<To>(x.value), x.faulty};
+  }
+
+  template <class Result, class Primitive, class... Ts>
+  static Cell<Result> call(Cell<Ts>... xs) {
+    bool faulty = (false | ... | xs.faulty);
+    if constexpr (Primitive::divides && Integer<Result>) faulty |= std::array{xs.value...}[1] == 0;
+    return {static_cast<Result>(Primitive::compute(xs.value...)), faulty};
+  }
+
+  template <class T>
+  static Cell<T> select(Cell<bool> condition, Cell<T> a, Cell<T> b) {
+    const bool faulty = condition.value ? a.faulty : b.faulty;
+    return {condition.value ? a.value : b.value, condition.faulty || faulty};
+  }
+};
+
+// Outside Value, so that a lambda that is compiled in both modes reports its mistake once.
+template <class To>
+void refuse_native_conversion() {
+  static_assert(!std::same_as<To, bool>,
+                "sweep: a traced value cannot decide a native if, ?: or loop, nor std::min or std::max; write "
+                "sweep::where(condition, a, b), sweep::min or sweep::max, or sweep::when in a kernel");
+  static_assert(std::same_as<To, bool>, "sweep: a traced value is not a plain number; write sweep::cast<T>(value)");
+}
+
+}  // namespace detail
+
+/// One scalar inside a lambda. It converts like the number that it stands for, but has no value that C++ can read.
+template <class T, class Mode = detail::Traced>
+class Value {
+ public:
+  using value_type = T;
+  using Cell = typename Mode::template Cell<T>;
+
+  Value() = default;
+  explicit Value(Cell cell) : cell_(cell) {}
+
+  template <Scalar U>
+  Value(U number) : cell_(Mode::literal(detail::arithmetic::convert<T>(number))) {}
+
+  template <detail::AnyConstant C>
+  Value(const C& number) : cell_(Mode::constant(detail::arithmetic::convert<T>(number.value))) {}
+
+  template <class U>
+  Value(const Value<U, Mode>& other) : cell_(Mode::template convert<T, U>(other.cell())) {}
+
+  explicit operator bool() const {
+    detail::refuse_native_conversion<bool>();
+    return false;
+  }
+
+  template <class U>
+    requires std::is_arithmetic_v<U>
+  explicit operator U() const {
+    detail::refuse_native_conversion<int>();
+    return {};
+  }
+
+  [[nodiscard]] Cell cell() const { return cell_; }
+
+ private:
+  Cell cell_{};
+};
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_value = false;
+template <class T, class Mode>
+inline constexpr bool is_value<Value<T, Mode>> = true;
+
+}  // namespace detail
+}  // namespace sweep

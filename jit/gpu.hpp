@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "jit/driver.hpp"
+#include "sweep/device.hpp"
+
+namespace sweep::jit {
+
+/// What sweep holds for one GPU, from its first use until the process ends.
+struct Gpu {
+  std::string model;
+  DeviceLimits limits;
+  std::size_t memory_bytes = 0;
+  CUcontext context = nullptr;  // the primary one, so that pointers from the runtime API work
+  CUmemoryPool pool = nullptr;
+  CUstream memory_stream = nullptr;  // allocates and frees arrays, and runs no kernel
+};
+
+const Gpu& gpu_of(Device device);
+
+/// Makes a context current while it lives, and leaves the caller's as it found it. For the host it does nothing.
+class ContextScope {
+ public:
+  explicit ContextScope(CUcontext context);
+  explicit ContextScope(Device device) : ContextScope(device.is_host() ? nullptr : gpu_of(device).context) {}
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope();
+
+ private:
+  bool pushed_ = false;
+};
+
+/// Runs a destructor's driver calls. They can fail only once the context is ruined or the process is ending, when
+/// the driver reclaims everything itself.
+template <class Release>
+void release_on(Device device, const Release& release) noexcept {
+  try {
+    const ContextScope scope(device);
+    release();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace sweep::jit

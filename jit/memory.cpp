@@ -1,0 +1,107 @@
+#include "jit/memory.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <new>
+
+#include "jit/gpu.hpp"
+#include "sweep/detail/region.hpp"
+#include "sweep/error.hpp"
+#include "sweep/stream.hpp"
+
+namespace sweep::jit {
+namespace {
+
+constexpr std::align_val_t host_alignment{256};  // as on a GPU
+
+std::byte* allocate_on_gpu(Device device, CUstream stream, std::size_t bytes) {
+  const Gpu& gpu = gpu_of(device);
+  if (bytes > gpu.memory_bytes) return nullptr;
+  const ContextScope scope(gpu.context);
+  CUdeviceptr address = 0;
+  try {
+    driver().allocate(&address, bytes, gpu.pool, stream);
+  } catch (const OutOfMemory&) {
+    return nullptr;
+  }
+  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+void FreeMemory::operator()(std::byte* data) const {
+  if (device.is_host()) ::operator delete(data, host_alignment);
+  else release_on(device, [&] { driver().free(device_address(data), stream); });
+}
+
+Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t item_bytes) {
+  if (items == 0) return nullptr;
+  std::byte* data = nullptr;
+  if (std::int64_t bytes = 0; !__builtin_mul_overflow(items, item_bytes, &bytes))
+    data = device.is_host() ? static_cast<std::byte*>(::operator new(bytes, host_alignment, std::nothrow))
+                            : allocate_on_gpu(device, stream, bytes);
+  if (!data) detail::throw_out_of_memory(device, items, item_bytes);
+  return Memory(data, {device, stream});
+}
+
+void copy(Device device, CUstream stream, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (device.is_host()) std::memcpy(to, from, bytes);
+  else driver().copy(device_address(to), device_address(from), bytes, stream);
+}
+
+}  // namespace sweep::jit
+
+namespace sweep::detail {
+
+void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes) {
+  std::string message = fmt::format("out of memory on {}: {} items need {:.0f} bytes", device.name(), items,
+                                    static_cast<double>(items) * static_cast<double>(item_bytes));
+  if (!device.is_host()) {
+    const jit::ContextScope scope(device);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    jit::driver().memory_info(&free, &total);
+    message += fmt::format(", and {} of {} are free", free, total);
+  }
+  throw OutOfMemory(message);
+}
+
+Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes) {
+  CUstream stream = device.is_host() ? nullptr : jit::gpu_of(device).memory_stream;
+  const std::shared_ptr<std::byte> memory = jit::allocate(device, stream, shape.size(), item_bytes);
+  if (stream) {
+    const jit::ContextScope scope(device);
+    jit::driver().synchronize_stream(stream);
+  }
+  return Region::row_major(memory.get(), device, shape, memory);
+}
+
+Device device_of_pointer(const void* pointer, std::size_t alignment) {
+  if (!pointer) throw Error("a view of one or more items needs a pointer that is not null");
+  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0)
+    throw Error(fmt::format("a view's pointer {} is not aligned to its element's {} bytes", pointer, alignment));
+  const Device device = default_device();
+  if (device.is_host() && !jit::driver_is_loaded()) return device;
+
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  unsigned type = 0;
+  int ordinal = 0;
+  unsigned managed = 0;
+  std::array<void*, 3> values{&type, &ordinal, &managed};
+  jit::driver().pointer_attributes(attributes.size(), attributes.data(), values.data(), jit::device_address(pointer));
+  if (type == CU_MEMORYTYPE_DEVICE && managed == 0) return Device::cuda(ordinal);
+  if (type == 0 && !device.is_host())
+    throw DeviceError(fmt::format("{} cannot read through the pointer {}; pass host data with sweep::from(range)", device.name(), pointer));
+  return device;
+}
+
+void download(void* destination, const Region& source, std::size_t bytes) {
+  const Stream& stream = default_stream(source.device);
+  const jit::ContextScope scope(source.device);
+  jit::copy(source.device, stream.native_handle(), destination, source.data, bytes);
+  stream.synchronize();
+}
+
+}  // namespace sweep::detail

@@ -1,0 +1,11 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB suite_sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(sweep_tests ${suite_sources})
+target_include_directories(sweep_tests PRIVATE . ${PROJECT_SOURCE_DIR})
+target_link_libraries(sweep_tests PRIVATE sweep::sweep sweep_private_headers GTest::gmock_main)
+target_precompile_headers(sweep_tests PRIVATE support/support.hpp)
+target_compile_options(sweep_tests PRIVATE -O1)  # the suite takes longer to build than to run
+sweep_enable_warnings(sweep_tests)
+gtest_discover_tests(sweep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(sweep VERSION 0.1.0 DESCRIPTION "Fused scan pipelines for GPUs" LANGUAGES CXX)
 
-option(SWEEP_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(SWEEP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SWEEP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SWEEP_BENCHMARK "With the tests, build the benchmark, which needs nvcc" OFF)
 option(SWEEP_WARNINGS_AS_ERRORS "Make warnings in sweep's own code errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

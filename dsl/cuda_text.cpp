@@ -12,8 +12,19 @@ struct ScalarFacts {
 };
 
 // In the order of ScalarType.
-constexpr std::array<ScalarFacts, 13> scalar_facts{{{"bool", 1}, {"i8", 1}, {"i16", 2}, {"i32", 4}, {"i64", 8}, {"u8", 1},
-    {"u16", 2}, {"u32", 4}, {"u64", 8}, {"half", 2}, {"bfloat16", 2}, {"float", 4}, {"double", 8}}};
+constexpr std::array<ScalarFacts, 13> scalar_facts{{{"bool", 1},
+                                                    {"i8", 1},
+                                                    {"i16", 2},
+                                                    {"i32", 4},
+                                                    {"i64", 8},
+                                                    {"u8", 1},
+                                                    {"u16", 2},
+                                                    {"u32", 4},
+                                                    {"u64", 8},
+                                                    {"half", 2},
+                                                    {"bfloat16", 2},
+                                                    {"float", 4},
+                                                    {"double", 8}}};
 
 // The shortest decimal form reads back as the same value; infinities and NaNs go by their bits.
 template <class Float, class Bits>
@@ -83,12 +94,14 @@ std::string Declarations::argument(std::string_view type, const std::string& nam
 
 // Fields are numbered in the order of their use, so that a kernel's text does not depend on the rest of its graph.
 std::string Declarations::number(int index, std::string_view role) {
-  const auto name = numbered_.try_emplace({KernelArgument::Kind::number, index}, fmt::format("{}{}", role, numbered_.size()));
+  const auto name =
+      numbered_.try_emplace({KernelArgument::Kind::number, index}, fmt::format("{}{}", role, numbered_.size()));
   return argument("i64", name.first->second, {KernelArgument::Kind::number, index});
 }
 
 std::string Declarations::parameter(ScalarType type, std::uint64_t place) {
-  const auto name = numbered_.try_emplace({KernelArgument::Kind::parameter, place}, fmt::format("scalar{}", numbered_.size()));
+  const auto name =
+      numbered_.try_emplace({KernelArgument::Kind::parameter, place}, fmt::format("scalar{}", numbered_.size()));
   return argument(type_name(type), name.first->second,
                   {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
 }

@@ -41,8 +41,9 @@ class FlatEmitter {
     lines_.add("}}");
 
     kernel.library = &device_library();
-    kernel.source = fmt::format("\nnamespace sweep::device::pass{0} {{\n\n{1}\n{2}\n}}  // namespace sweep::device::pass{0}\n",
-                                number_, declarations_.text(), lines_.text());
+    kernel.source =
+        fmt::format("\nnamespace sweep::device::pass{0} {{\n\n{1}\n{2}\n}}  // namespace sweep::device::pass{0}\n",
+                    number_, declarations_.text(), lines_.text());
     kernel.digest = digest_of(std::span<const char>(kernel.source));
     declarations_.describe_arguments(kernel);
     return kernel;
@@ -63,9 +64,11 @@ class FlatEmitter {
   std::string scratch() { return declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
 
   std::string global(const std::string& address, int buffer, Access access) {
-    if (access != Access::strided) return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
+    if (access != Access::strided)
+      return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
     const std::string name = address.substr(address.find('.') + 1) + "_stride";
-    return fmt::format("strided({}, {})", address, declarations_.argument("i64", name, {KernelArgument::Kind::stride, buffer}));
+    return fmt::format("strided({}, {})", address,
+                       declarations_.argument("i64", name, {KernelArgument::Kind::stride, buffer}));
   }
 
   std::string input_global(int step) {
@@ -73,8 +76,9 @@ class FlatEmitter {
   }
 
   void emit_length() {
-    lines_.add("using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}>;", schedule_.tile.threads,
-               schedule_.tile.items, schedule_.group, schedule_.batch, pass_.reverse, schedule_.warp_bytes);
+    lines_.add("using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}>;",
+               schedule_.tile.threads, schedule_.tile.items, schedule_.group, schedule_.batch, pass_.reverse,
+               schedule_.warp_bytes);
     if (pass_.needs_no_fault) lines_.add("if ({}->fault != 0) return;", loop_.status());
     lines_.add("{}i64 length = {};", pass_.checks.empty() ? "const " : "", loop_.quantity(pass_.length));
     loop_.emit_checks(lines_, pass_.checks, "length = 0;");
@@ -84,10 +88,13 @@ class FlatEmitter {
     lines_.blank();
     lines_.add("// Take a tile, and bring its inputs into shared memory.");
     if (!pass_.only_last && schedule_.tiles_ahead > 0)
-      for (const StagePlace& input : schedule_.inputs) lines_.add("Tile::prefetch({}, length, {});", input_global(input.index), schedule_.tiles_ahead);
+      for (const StagePlace& input : schedule_.inputs)
+        lines_.add("Tile::prefetch({}, length, {});", input_global(input.index), schedule_.tiles_ahead);
     if (pass_.only_last) lines_.add("const Tile tile(last_ticket(Tile::tiles_for(length)), length);");
     else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), length);");
-    else lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", scratch(), schedule_.shared_bytes - vector_bytes);
+    else
+      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", scratch(),
+                 schedule_.shared_bytes - vector_bytes);
     if (pass_.length.on_device || !pass_.checks.empty()) lines_.add("if (tile.is_beyond_end()) return;");
     for (const StagePlace& input : schedule_.inputs)
       lines_.add("auto stage{} = load(tile, {}, {});", input.index, input_global(input.index), input.offset);
@@ -120,8 +127,12 @@ class FlatEmitter {
     lines_.add("// Sum up this thread's items, and learn the sum of all before them.");
     emit_walk(level, {});
     lines_.add("const Carry{0} before{0} = exclusive_prefix<Tile::threads>(", level);
-    lines_.add("    total{0}, neutral{0}, [&](const Carry{0}& a, const Carry{0}& b) {{ return join_level{0}(arguments, a, b); }},", level);
-    lines_.add("    tile.ticket, tree_of({}, {}), shared_at<u32>({}));", scratch(), words_before, schedule_.level_offsets[level]);
+    lines_.add(
+        "    total{0}, neutral{0}, [&](const Carry{0}& a, const Carry{0}& b) {{ return join_level{0}(arguments, a, b); "
+        "}},",
+        level);
+    lines_.add("    tile.ticket, tree_of({}, {}), shared_at<u32>({}));", scratch(), words_before,
+               schedule_.level_offsets[level]);
     loop_.emit_resume(lines_, level);
   }
 
@@ -133,9 +144,10 @@ class FlatEmitter {
       const Buffer& buffer = plan_.buffers[store.buffer];
       const std::string target = global(loop_.store_address(output.index), store.buffer, buffer.access);
       if (const int domain = pass_.steps[store.step].domain; domain > root_domain)
-        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {}, {});", output.index, output.items, target, output.offset,
-                   loop_.first_place(domain), declarations_.number(buffer.capacity, "capacity"));
-      else lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
+        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {}, {});", output.index, output.items, target,
+                   output.offset, loop_.first_place(domain), declarations_.number(buffer.capacity, "capacity"));
+      else
+        lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
     }
     emit_walk(static_cast<int>(levels_.size()), schedule_.outputs);
     if (loop_.may_raise()) lines_.add("if (faulty) raise({}, Fault::division_by_zero);", loop_.status());
@@ -157,7 +169,8 @@ class FlatEmitter {
 
 }  // namespace
 
-Kernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles, const DeviceLimits& gpu) {
+Kernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
+                 const DeviceLimits& gpu) {
   return FlatEmitter(graph, plan, pass, tiles, gpu).emit();
 }
 

@@ -13,7 +13,8 @@ std::string leaf_of(std::string_view variable, const Layout* type, std::uint32_t
 
 class FunctionEmitter {
  public:
-  FunctionEmitter(Lines& lines, Declarations& declarations, std::span<const Instruction> body, const Signature& signature)
+  FunctionEmitter(Lines& lines, Declarations& declarations, std::span<const Instruction> body,
+                  const Signature& signature)
       : lines_(lines), declarations_(declarations), body_(body), signature_(signature) {}
 
   void emit() {
@@ -69,11 +70,14 @@ class FunctionEmitter {
     for (int i = 0; i < instruction.operand_count; ++i) operands.push_back(values_[instruction.operands[i]].value);
     const std::string_view type = type_name(instruction.type);
     Emitted emitted{fmt::format("value{}", variables_++), ""};
-    if (instruction.opcode == Opcode::convert) lines_.add("const {0} {1} = convert<{0}>({2});", type, emitted.value, operands[0]);
-    else if (instruction.opcode == Opcode::select) lines_.add("const {} {} = {} ? {} : {};", type, emitted.value, operands[0], operands[1], operands[2]);
+    if (instruction.opcode == Opcode::convert)
+      lines_.add("const {0} {1} = convert<{0}>({2});", type, emitted.value, operands[0]);
+    else if (instruction.opcode == Opcode::select)
+      lines_.add("const {} {} = {} ? {} : {};", type, emitted.value, operands[0], operands[1], operands[2]);
     else lines_.add("const {} {} = {}({});", type, emitted.value, instruction.name.data(), fmt::join(operands, ", "));
 
-    if (const std::vector<std::string> causes = fault_causes(instruction); signature_.reports_faults && !causes.empty()) {
+    if (const std::vector<std::string> causes = fault_causes(instruction);
+        signature_.reports_faults && !causes.empty()) {
       emitted.fault = emitted.value + "_faulty";
       lines_.add("const bool {} = {};", emitted.fault, fmt::join(causes, " || "));
     }

@@ -14,7 +14,8 @@ namespace {
 std::string guard(int domain) { return domain > root_domain ? fmt::format("if (kept{}) ", domain) : ""; }
 
 std::string_view fault_name(Fault fault) {
-  constexpr std::array names{"none", "division_by_zero", "lengths_differ", "small_destination", "slice_out_of_range", "last_of_nothing"};
+  constexpr std::array names{
+      "none", "division_by_zero", "lengths_differ", "small_destination", "slice_out_of_range", "last_of_nothing"};
   return names[static_cast<std::size_t>(fault)];
 }
 
@@ -41,7 +42,9 @@ std::string LoopEmitter::store_address(int store) {
                                 {KernelArgument::Kind::address, buffer});
 }
 
-std::string LoopEmitter::status() { return declarations_.argument("Status*", "status", {KernelArgument::Kind::status}); }
+std::string LoopEmitter::status() {
+  return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
+}
 
 std::string LoopEmitter::quantity(Quantity quantity) {
   return quantity.on_device ? fmt::format("{}->length({})", status(), quantity.index)
@@ -59,11 +62,14 @@ std::string LoopEmitter::items_text(int scan) const {
   return text;
 }
 
-bool LoopEmitter::operator_may_fault(int scan) const { return may_divide_by_zero(graph_.code, vertex_of(scan).scan.advance); }
+bool LoopEmitter::operator_may_fault(int scan) const {
+  return may_divide_by_zero(graph_.code, vertex_of(scan).scan.advance);
+}
 
 bool LoopEmitter::may_raise() const {
   for (int step = 0; step < std::ssize(pass_.steps); ++step)
-    if (pass_.steps[step].may_be_faulty || (pass_.steps[step].kind == Step::Kind::scan && operator_may_fault(step))) return true;
+    if (pass_.steps[step].may_be_faulty || (pass_.steps[step].kind == Step::Kind::scan && operator_may_fault(step)))
+      return true;
   return false;
 }
 
@@ -82,7 +88,8 @@ std::string LoopEmitter::joined(const Carry& carry, const std::string& earlier, 
 std::string LoopEmitter::first_place(int domain) const {
   for (std::size_t level = 0;; ++level)
     for (const Carry& carry : levels_.at(level).carries)
-      if (carry.kind == Carry::Kind::count && carry.index == domain) return fmt::format("before{}.{}", level, member(carry));
+      if (carry.kind == Carry::Kind::count && carry.index == domain)
+        return fmt::format("before{}.{}", level, member(carry));
 }
 
 void LoopEmitter::emit_definitions(Lines& lines) {
@@ -112,7 +119,8 @@ void LoopEmitter::emit_scan_functions(Lines& lines, int step) {
                     {fmt::format("{}{}", role, step), result, std::move(parameters), reports_faults});
   };
   std::vector<Signature::Parameter> parameters;
-  for (const int item : items_of(step)) parameters.push_back({fmt::format("item{}", parameters.size()), pass_.steps[item].element});
+  for (const int item : items_of(step))
+    parameters.push_back({fmt::format("item{}", parameters.size()), pass_.steps[item].element});
   emit("enter", code.enter, code.carry, parameters);
   parameters.insert(parameters.begin(), {"state", state});
   // Only the sequential loop's own steps raise: a join also meets partial results that no item ever has.
@@ -132,9 +140,13 @@ void LoopEmitter::emit_level_definitions(Lines& lines, int level) {
   lines.add("}};");
   lines.add("static_assert(sizeof(Carry{}) == {});", level, levels_[level].bytes);
   lines.blank();
-  lines.add("SWEEP_INLINE Carry{0} join_level{0}(const Arguments& arguments, const Carry{0}& earlier, const Carry{0}& later) {{", level);
+  lines.add(
+      "SWEEP_INLINE Carry{0} join_level{0}(const Arguments& arguments, const Carry{0}& earlier, const Carry{0}& later) "
+      "{{",
+      level);
   lines.add("return {{");
-  for (const Carry& carry : carries) lines.add("{},", joined(carry, "earlier." + member(carry), "later." + member(carry)));
+  for (const Carry& carry : carries)
+    lines.add("{},", joined(carry, "earlier." + member(carry), "later." + member(carry)));
   lines.add("}};");
   lines.add("}}");
   lines.blank();
@@ -165,7 +177,8 @@ std::vector<bool> LoopEmitter::steps_of_run(int run) const {
       if (carry.kind == Carry::Kind::scan)
         for (const int item : items_of(carry.index)) needed[item] = true;
       if (carry.kind != Carry::Kind::count) continue;
-      for (int domain = carry.index; domain != root_domain; domain = pass_.domains[domain].parent) needed[pass_.domains[domain].mask] = true;
+      for (int domain = carry.index; domain != root_domain; domain = pass_.domains[domain].parent)
+        needed[pass_.domains[domain].mask] = true;
     }
   }
   for (auto step = std::ssize(pass_.steps) - 1; step >= 0; --step)
@@ -181,7 +194,9 @@ void LoopEmitter::emit_run_start(Lines& lines, int run) {
   if (run == std::ssize(levels_)) return;
   std::vector<std::string> neutrals;
   for (const Carry& carry : levels_[run].carries)
-    neutrals.push_back(carry.kind == Carry::Kind::scan && !carry.optional ? fmt::format("neutral_of{}(arguments)", carry.index) : "{}");
+    neutrals.push_back(carry.kind == Carry::Kind::scan && !carry.optional
+                           ? fmt::format("neutral_of{}(arguments)", carry.index)
+                           : "{}");
   lines.add("const Carry{0} neutral{0}{{{1}}};", run, fmt::join(neutrals, ", "));
   lines.add("Carry{0} total{0} = neutral{0};", run);
 }
@@ -195,8 +210,8 @@ void LoopEmitter::emit_run_item(Lines& lines, int run) {
     if (index == uniform || declared[index]) return;
     declared[index] = true;
     const Domain& domain = pass_.domains[index];
-    lines.add("const bool kept{} = {}{};", index, domain.parent > root_domain ? fmt::format("kept{} && ", domain.parent) : "",
-              name_of(domain.mask));
+    lines.add("const bool kept{} = {}{};", index,
+              domain.parent > root_domain ? fmt::format("kept{} && ", domain.parent) : "", name_of(domain.mask));
     if (last_run) emit_raise(lines, domain.mask, domain.parent);
   };
   for (int step = 0; step < std::ssize(pass_.steps); ++step) {
@@ -218,7 +233,8 @@ void LoopEmitter::emit_step(Lines& lines, int index, bool last_run) {
   switch (step.kind) {
     case Step::Kind::load: break;
     case Step::Kind::iota:
-      lines.add("const i64 {} = {}{};", name_of(index), declarations_.number(step.first, "first"), step.domain == uniform ? "" : " + index");
+      lines.add("const i64 {} = opaque({}{});", name_of(index), declarations_.number(step.first, "first"),
+                step.domain == uniform ? "" : " + index");
       break;
     case Step::Kind::map: emit_map(lines, index); break;
     case Step::Kind::scan: emit_scan(lines, index, last_run); break;
@@ -250,7 +266,9 @@ void LoopEmitter::emit_scan(Lines& lines, int index, bool last_run) {
   const Step& step = pass_.steps[index];
   const Vertex& vertex = vertex_of(index);
   const std::string state = fmt::format("state{}{}", index, vertex.has_init ? "" : ".value");
-  const auto give_value = [&] { lines.add("const {} {} = {};", declarations_.type(step.element), name_of(index), state); };
+  const auto give_value = [&] {
+    lines.add("const {} {} = {};", declarations_.type(step.element), name_of(index), state);
+  };
   const std::string_view fault_flag = !operator_may_fault(index) ? "" : last_run ? ", faulty" : ", ignored";
   const std::string advanced = fmt::format("advance{}(arguments{}, {}{})", index, fault_flag, state, items_text(index));
 
@@ -258,7 +276,9 @@ void LoopEmitter::emit_scan(Lines& lines, int index, bool last_run) {
     for (const int operand : step.operands) emit_raise(lines, operand, step.domain);
   if (vertex.order.exclusive) give_value();
   if (vertex.has_init) lines.add("{}{} = {};", guard(step.domain), state, advanced);
-  else lines.add("{0}state{1} = {{state{1}.present ? {2} : enter{1}(arguments{3}), true}};", guard(step.domain), index, advanced, items_text(index));
+  else
+    lines.add("{0}state{1} = {{state{1}.present ? {2} : enter{1}(arguments{3}), true}};", guard(step.domain), index,
+              advanced, items_text(index));
   if (!vertex.order.exclusive) give_value();
 }
 
@@ -301,7 +321,8 @@ void LoopEmitter::emit_resume(Lines& lines, int level) {
     const std::string before = fmt::format("before{}.{}", level, member(carry));
     const std::string_view function = vertex.scan.resume == vertex.scan.join ? "join" : "resume";
     if (!vertex.has_init) lines.add("start{} = {};", carry.index, before);
-    else if (carry.optional) lines.add("if ({2}.present) start{0} = {1}{0}(arguments, start{0}, {2}.value);", carry.index, function, before);
+    else if (carry.optional)
+      lines.add("if ({2}.present) start{0} = {1}{0}(arguments, start{0}, {2}.value);", carry.index, function, before);
     else lines.add("start{0} = {1}{0}(arguments, start{0}, {2});", carry.index, function, before);
     lines.add("auto state{0} = start{0};", carry.index);
   }
@@ -310,7 +331,8 @@ void LoopEmitter::emit_resume(Lines& lines, int level) {
 void LoopEmitter::emit_carries_out(Lines& lines) {
   for (std::size_t level = 0; level < levels_.size(); ++level) {
     for (const Carry& carry : levels_[level].carries) {
-      const std::string all = joined(carry, fmt::format("before{}.{}", level, member(carry)), fmt::format("total{}.{}", level, member(carry)));
+      const std::string all = joined(carry, fmt::format("before{}.{}", level, member(carry)),
+                                     fmt::format("total{}.{}", level, member(carry)));
       if (carry.kind == Carry::Kind::latest) lines.add("*{} = ({}).value;", store_address(carry.index), all);
       if (carry.kind == Carry::Kind::count && pass_.domains[carry.index].length_slot != none)
         lines.add("{} = {};", quantity({pass_.domains[carry.index].length_slot, true}), all);
@@ -323,7 +345,8 @@ void LoopEmitter::emit_checks(Lines& lines, const std::vector<Check>& checks, st
   for (const Check& check : checks) {
     const std::string state = status();
     const std::string left = quantity(check.left);
-    const std::string call = fmt::format("check({}, Fault::{}, {}, {})", state, fault_name(check.fault), left, quantity(check.right));
+    const std::string call =
+        fmt::format("check({}, Fault::{}, {}, {})", state, fault_name(check.fault), left, quantity(check.right));
     if (on_failure.empty()) lines.add("{};", call);
     else lines.add("if (!{}) {}", call, on_failure);
   }

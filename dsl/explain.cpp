@@ -28,11 +28,12 @@ std::string explain_pass(const Job& job, const Pass& pass) {
   const std::string_view at_most = pass.length.on_device ? "at most " : "";
   const Kernel& kernel = pass.kernel;
   const auto tiles = static_cast<std::uint64_t>(kernel.tile.tiles_for(items));
-  std::string text = fmt::format("{} over {}{} items: {}, {}\n", pass.reverse ? "in reverse" : "forward", at_most, items,
-                                 counted(scans, "scan", "scans"), counted(pass.domains.size() - 1, "filter", "filters"));
+  std::string text =
+      fmt::format("{} over {}{} items: {}, {}\n", pass.reverse ? "in reverse" : "forward", at_most, items,
+                  counted(scans, "scan", "scans"), counted(pass.domains.size() - 1, "filter", "filters"));
   if (!pass.reason.empty()) text += fmt::format("  separate because {}\n", pass.reason);
-  text += fmt::format("  kernel {}: tile {} x {}, {} shared bytes, {} scratch bytes\n", kernel.name, kernel.tile.threads,
-                      kernel.tile.items, kernel.shared_bytes, kernel.scratch_bytes(tiles));
+  text += fmt::format("  kernel {}: tile {} x {}, {} shared bytes, {} scratch bytes\n", kernel.name,
+                      kernel.tile.threads, kernel.tile.items, kernel.shared_bytes, kernel.scratch_bytes(tiles));
   return text + fmt::format("  reads {}{:.0f} bytes, writes {}{:.0f} bytes\n", at_most, read,
                             pass.domains.size() > 1 ? "at most " : at_most, written);
 }
@@ -44,7 +45,8 @@ std::string explanation_of(const Job& job) {
   std::string text = counted(plan.passes.size(), "pass", "passes");
   if (!plan.copies.empty()) text += " and " + counted(plan.copies.size(), "copy", "copies");
   text += '\n';
-  for (std::size_t i = 0; i < plan.passes.size(); ++i) text += fmt::format("pass {}, {}", i + 1, explain_pass(job, plan.passes[i]));
+  for (std::size_t i = 0; i < plan.passes.size(); ++i)
+    text += fmt::format("pass {}, {}", i + 1, explain_pass(job, plan.passes[i]));
   return text;
 }
 

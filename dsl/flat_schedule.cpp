@@ -13,7 +13,9 @@ namespace {
 constexpr int warp_threads = 32;
 constexpr std::int64_t reserved_shared_bytes = 1024;  // the driver's, for each block
 
-int power_of_two_up_to(std::int64_t n) { return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1)))); }
+int power_of_two_up_to(std::int64_t n) {
+  return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1))));
+}
 
 class Scheduler {
  public:
@@ -23,7 +25,8 @@ class Scheduler {
       if (pass.steps[i].kind == Step::Kind::load && pass.steps[i].domain != uniform)
         inputs_.push_back({static_cast<int>(i), pass.steps[i].element->size});
     for (std::size_t i = 0; i < pass.stores.size(); ++i)
-      if (!pass.stores[i].only_last) outputs_.push_back({static_cast<int>(i), pass.steps[pass.stores[i].step].element->size});
+      if (!pass.stores[i].only_last)
+        outputs_.push_back({static_cast<int>(i), pass.steps[pass.stores[i].step].element->size});
   }
 
   // The largest tile that holds no more than the wanted bytes. Candidates come in order of size.
@@ -32,7 +35,8 @@ class Scheduler {
     FlatSchedule best = fit(tiles.front());
     for (const TileShape tile : tiles.subspan(1)) {
       if (tile.size() > wanted) break;
-      if (FlatSchedule schedule = fit(tile); schedule.shared_bytes <= gpu_.shared_bytes_opt_in) best = std::move(schedule);
+      if (FlatSchedule schedule = fit(tile); schedule.shared_bytes <= gpu_.shared_bytes_opt_in)
+        best = std::move(schedule);
     }
     return best;
   }
@@ -44,21 +48,25 @@ class Scheduler {
   };
 
   static std::int64_t total_width(const std::vector<Stream>& streams) {
-    return std::accumulate(streams.begin(), streams.end(), std::int64_t{0}, [](std::int64_t sum, Stream s) { return sum + s.width; });
+    return std::accumulate(streams.begin(), streams.end(), std::int64_t{0},
+                           [](std::int64_t sum, Stream s) { return sum + s.width; });
   }
 
   [[nodiscard]] int carry_words() const {
-    return std::accumulate(levels_.begin(), levels_.end(), 0, [](int sum, const Level& level) { return sum + level.words(); });
+    return std::accumulate(levels_.begin(), levels_.end(), 0,
+                           [](int sum, const Level& level) { return sum + level.words(); });
   }
 
   [[nodiscard]] std::int64_t wanted_items() const {
     const std::int64_t item_bytes = std::max({total_width(inputs_), total_width(outputs_) / 4, std::int64_t{1}});
     // Each word of carry takes 8.5 bytes of scratch for each tile, which should stay under 1% of the input.
     const std::int64_t scratch_bound = std::int64_t{2 * 850} * carry_words();
-    const std::int64_t tile_bytes = std::min(tuning::tile_bytes, gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_tiles);
+    const std::int64_t tile_bytes =
+        std::min(tuning::tile_bytes, gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_tiles);
     const std::int64_t large = std::max(tile_bytes, scratch_bound) * 5 / 4 / item_bytes;
     const std::int64_t small = tuning::small_tile_bytes * 5 / 4 / item_bytes;
-    const auto length = static_cast<std::int64_t>(std::min<std::uint64_t>(graph_.size_classes[pass_.bound], 1ULL << 62));
+    const auto length =
+        static_cast<std::int64_t>(std::min<std::uint64_t>(graph_.size_classes[pass_.bound], 1ULL << 62));
     const bool one_large_tile = length > small && length <= large;  // which needs no ticket and no tree
     return pass_.only_last || (!one_large_tile && length / large < gpu_.multiprocessors) ? small : large;
   }
@@ -83,7 +91,8 @@ class Scheduler {
     if (!levels_.empty()) schedule.shared_bytes += vector_bytes;  // the ticket
     size_loop(schedule);
     schedule.resident_tiles = resident_tiles(schedule);
-    schedule.tiles_ahead = static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
+    schedule.tiles_ahead =
+        static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
     return schedule;
   }
 
@@ -101,7 +110,8 @@ class Scheduler {
         input->width = 0;
         schedule.outputs.push_back({output.index, schedule.tile.items, schedule.inputs[input - vacant.begin()].offset});
       } else {
-        const int round = static_cast<int>(std::bit_ceil(static_cast<unsigned>((round_bytes + output.width - 1) / output.width)));
+        const int round =
+            static_cast<int>(std::bit_ceil(static_cast<unsigned>((round_bytes + output.width - 1) / output.width)));
         schedule.outputs.push_back(reserve(output, std::min(round, schedule.tile.items)));
       }
     }
@@ -117,9 +127,11 @@ class Scheduler {
 
     int whole_vectors = 1;  // the fewest items that fill 16-byte accesses to every stream
     for (const auto* streams : {&inputs_, &outputs_})
-      for (const Stream& stream : *streams) whole_vectors = std::max(whole_vectors, vector_bytes / std::gcd(vector_bytes, stream.width));
+      for (const Stream& stream : *streams)
+        whole_vectors = std::max(whole_vectors, vector_bytes / std::gcd(vector_bytes, stream.width));
     const int affordable = power_of_two_up_to(tuning::unrolled_instructions / instructions);
-    const int in_registers = power_of_two_up_to(tuning::group_bytes / std::max<std::int64_t>(total_width(inputs_) + total_width(outputs_), 1));
+    const int in_registers = power_of_two_up_to(
+        tuning::group_bytes / std::max<std::int64_t>(total_width(inputs_) + total_width(outputs_), 1));
     schedule.group = std::min({whole_vectors, in_registers, most, std::max(affordable, 4)});
     schedule.batch = std::max(schedule.group, std::min({tuning::unrolled_items, affordable, most}));
   }
@@ -128,9 +140,10 @@ class Scheduler {
     const std::int64_t group_words = schedule.group * (total_width(inputs_) + total_width(outputs_)) / 4;
     const std::int64_t registers = tuning::base_registers + group_words / 2 + 3 * (carry_words() - std::ssize(levels_));
     const int threads = schedule.tile.threads;
-    const std::int64_t tiles = std::min({gpu_.shared_bytes_per_multiprocessor / (schedule.shared_bytes + reserved_shared_bytes),
-                                         gpu_.registers_per_multiprocessor / (registers * threads),
-                                         std::int64_t{gpu_.threads_per_multiprocessor / threads}, std::int64_t{16}});
+    const std::int64_t tiles =
+        std::min({gpu_.shared_bytes_per_multiprocessor / (schedule.shared_bytes + reserved_shared_bytes),
+                  gpu_.registers_per_multiprocessor / (registers * threads),
+                  std::int64_t{gpu_.threads_per_multiprocessor / threads}, std::int64_t{16}});
     return static_cast<int>(std::max<std::int64_t>(tiles, 1));
   }
 

@@ -110,7 +110,8 @@ class GraphBuilder {
     if (node.kind == Node::Kind::iota || node.kind == Node::Kind::slice) vertex.first = number(node.first);
     if (node.kind == Node::Kind::slice) {
       vertex.end = number(node.first + node.shape.size());
-      vertex.access = node.first % vector_bytes * node.element->size % vector_bytes == 0 ? Access::aligned : Access::contiguous;
+      vertex.access =
+          node.first % vector_bytes * node.element->size % vector_bytes == 0 ? Access::aligned : Access::contiguous;
     }
     // Traced for each run, since a lambda may read variables that have changed.
     if (node.map) vertex.map = node.map->trace(graph_.code);
@@ -125,7 +126,8 @@ class GraphBuilder {
     const Shape& room = output.destination.shape;
     FlatRegion region = flattened(output.destination);
     if (room.rank() > 1 && room != shape)
-      throw ShapeError(fmt::format("a destination of shape {} cannot take shape {}", room.to_string(), shape.to_string()));
+      throw ShapeError(
+          fmt::format("a destination of shape {} cannot take shape {}", room.to_string(), shape.to_string()));
     if (region.stride == 0) throw ShapeError("a destination cannot have a stride of 0");
     bound.may_overflow = region.size < shape.size();
     if (bound.may_overflow && !output.node->data_dependent) throw_small_destination(shape.size(), region.size);
@@ -150,7 +152,8 @@ class GraphBuilder {
       const Footprint read = footprint(graph_.vertices[source]);
       if (!may_overlap(written, read)) continue;
       const bool alone = output.overlap == GraphOutput::Overlap::none;
-      output.overlap = alone && same_items(written, read) ? GraphOutput::Overlap::same_items : GraphOutput::Overlap::other;
+      output.overlap =
+          alone && same_items(written, read) ? GraphOutput::Overlap::same_items : GraphOutput::Overlap::other;
       output.overlapped = source;
     }
   }
@@ -182,13 +185,16 @@ class Key {
 
 }  // namespace
 
-Graph build_graph(std::span<const Output> outputs, bool on_gpu, Job& job) { return GraphBuilder(on_gpu, job).build(outputs); }
+Graph build_graph(std::span<const Output> outputs, bool on_gpu, Job& job) {
+  return GraphBuilder(on_gpu, job).build(outputs);
+}
 
 Digest Graph::digest(std::span<const TileShape> tiles, const DeviceLimits* gpu) const {
   Key key;
   key.add(vertices.size(), outputs.size(), size_classes.size(), gpu != nullptr);
   for (const Vertex& vertex : vertices) {
-    key.add(vertex.kind, vertex.element, vertex.length, vertex.first, vertex.access, vertex.map, vertex.operands.size());
+    key.add(vertex.kind, vertex.element, vertex.length, vertex.first, vertex.access, vertex.map,
+            vertex.operands.size());
     for (const int operand : vertex.operands) key.add(operand);
     if (vertex.kind != Node::Kind::scan) continue;
     const ScanCode& scan = vertex.scan;

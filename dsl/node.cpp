@@ -15,7 +15,8 @@ constexpr int deepest_expression = 2000;  // planning and destruction recurse
 NodePtr sealed(Node&& node) {
   for (const NodePtr& operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
   if (node.depth > deepest_expression)
-    throw Error(fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
+    throw Error(
+        fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
   return std::make_shared<const Node>(std::move(node));
 }
 
@@ -96,7 +97,9 @@ NodePtr source_node(const Layout* element, Region region) {
   return sealed(std::move(node));
 }
 
-NodePtr iota_node(std::int64_t count) { return sealed(leaf(Node::Kind::iota, layout_of<std::int64_t>(), Shape::of(count))); }
+NodePtr iota_node(std::int64_t count) {
+  return sealed(leaf(Node::Kind::iota, layout_of<std::int64_t>(), Shape::of(count)));
+}
 
 NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std::vector<NodePtr> operands) {
   Node node = aligned(Node::Kind::map, element, std::move(operands));
@@ -104,8 +107,8 @@ NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std
   return sealed(std::move(node));
 }
 
-NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items,
-                  NodePtr init, ScanOrder order) {
+NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items, NodePtr init,
+                  ScanOrder order) {
   Node node = aligned(Node::Kind::scan, element, std::move(items));
   node.scan = std::move(body);
   node.order = order;

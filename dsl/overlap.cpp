@@ -8,7 +8,9 @@ namespace {
 
 std::int64_t address(const Footprint& x) { return reinterpret_cast<std::intptr_t>(x.region.data); }
 std::int64_t pitch(const Footprint& x) { return x.region.stride * x.item_bytes; }
-std::int64_t lowest(const Footprint& x) { return address(x) + std::min<std::int64_t>(0, (x.region.size - 1) * pitch(x)); }
+std::int64_t lowest(const Footprint& x) {
+  return address(x) + std::min<std::int64_t>(0, (x.region.size - 1) * pitch(x));
+}
 std::int64_t end(const Footprint& x) { return lowest(x) + (x.region.size - 1) * std::abs(pitch(x)) + x.item_bytes; }
 
 }  // namespace

@@ -38,7 +38,8 @@ class Placer {
     for (const int operand : operands) {
       const int set = result_.vertices[operand].items;
       if (result_.is_single(set)) continue;
-      if (result_.is_single(common) || (result_.sets[common].parent != none && result_.sets[set].parent == none)) common = set;
+      if (result_.is_single(common) || (result_.sets[common].parent != none && result_.sets[set].parent == none))
+        common = set;
     }
     return common;
   }
@@ -86,7 +87,7 @@ class Placer {
       if (admits(pass, reverse)) return pass;
       met_other_direction = true;
     }
-    const char* reason = count == 0               ? ""
+    const char* reason = count == 0                ? ""
                          : met_other_direction     ? "it runs in the other direction"
                          : placement.after != none ? "it needs the finished result of an earlier pass"
                                                    : "it runs over another length";
@@ -114,10 +115,9 @@ class Placer {
     Placement placement = gather(vertex);
     switch (vertex.kind) {
       case Node::Kind::map:
-        placement.may_be_faulty = may_divide_by_zero(graph_.code, vertex.map) ||
-                                  std::ranges::any_of(vertex.operands, [&](int operand) {
-                                    return result_.vertices[operand].may_be_faulty;
-                                  });
+        placement.may_be_faulty =
+            may_divide_by_zero(graph_.code, vertex.map) ||
+            std::ranges::any_of(vertex.operands, [&](int operand) { return result_.vertices[operand].may_be_faulty; });
         break;
       case Node::Kind::scan: placement.pass = find_pass(placement, placement.reads, vertex.order.reverse); break;
       case Node::Kind::filter:

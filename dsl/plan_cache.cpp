@@ -30,7 +30,8 @@ class PlanCache {
   boost::unordered_flat_map<Digest, std::shared_ptr<const Plan>> plans_;
 };
 
-std::shared_ptr<const Plan> make_plan(const dsl::Graph& graph, std::span<const TileShape> tiles, const DeviceLimits* gpu) {
+std::shared_ptr<const Plan> make_plan(const dsl::Graph& graph, std::span<const TileShape> tiles,
+                                      const DeviceLimits* gpu) {
   Plan plan = dsl::plan_passes(graph);
   if (gpu)
     for (std::size_t i = 0; i < plan.passes.size(); ++i)

@@ -62,7 +62,9 @@ class Planner {
     return std::ranges::any_of(graph_.outputs, &GraphOutput::may_overflow);
   }
 
-  int add_temporary(int vertex) { return append(plan_.buffers, {graph_.vertices[vertex].element, items_of(vertex).bound}); }
+  int add_temporary(int vertex) {
+    return append(plan_.buffers, {graph_.vertices[vertex].element, items_of(vertex).bound});
+  }
 
   // The memory that holds a vertex: an input, or a temporary that its own pass is asked to fill.
   int buffer_of(int index) {
@@ -163,7 +165,8 @@ class Planner {
     step.domain = placed_.is_single(placed_.vertices[index].items) ? uniform : root_domain;
     step.first = vertex.first;
     step.access = vertex.access;
-    if (step.kind == Step::Kind::load) step.buffer = buffer_of(vertex.kind == Node::Kind::slice ? vertex.operands[0] : index);
+    if (step.kind == Step::Kind::load)
+      step.buffer = buffer_of(vertex.kind == Node::Kind::slice ? vertex.operands[0] : index);
     last_reader_[index] = std::max(last_reader_[index], current_);
     return step;
   }
@@ -203,8 +206,8 @@ class Planner {
   const Graph& graph_;
   Placements placed_;
   Plan plan_;
-  std::vector<int> buffers_;      // by vertex
-  std::vector<int> last_reader_;  // by vertex
+  std::vector<int> buffers_;             // by vertex
+  std::vector<int> last_reader_;         // by vertex
   std::vector<std::vector<Owed>> owed_;  // by pass
 
   int current_ = none;

@@ -36,14 +36,16 @@ int Device::cuda_count() {
 
 Device Device::cuda(int ordinal) {
   if (ordinal >= 0 && ordinal < cuda_count()) return Device(ordinal);
-  if (cuda_count() == 0) throw DeviceError(fmt::format("there is no cuda:{}: this machine has no NVIDIA driver or no GPU", ordinal));
+  if (cuda_count() == 0)
+    throw DeviceError(fmt::format("there is no cuda:{}: this machine has no NVIDIA driver or no GPU", ordinal));
   throw DeviceError(fmt::format("there is no cuda:{}: the GPUs are cuda:0 to cuda:{}", ordinal, cuda_count() - 1));
 }
 
 std::string Device::name() const { return is_host() ? "host" : fmt::format("cuda:{}", ordinal_); }
 
 std::string Device::description() const {
-  return is_host() ? name() : fmt::format("{} ({}, sm_{})", name(), jit::gpu_of(*this).model, limits().architecture.number);
+  return is_host() ? name()
+                   : fmt::format("{} ({}, sm_{})", name(), jit::gpu_of(*this).model, limits().architecture.number);
 }
 
 const DeviceLimits& Device::limits() const { return jit::gpu_of(*this).limits; }

@@ -15,7 +15,8 @@ constexpr const char* driver_library = "libcuda.so.1";
 std::string describe(const Driver& table, const char* function, CUresult result) {
   const char* name = "an unknown error";
   const char* text = "";
-  if (table.error_name.unchecked(result, &name) != CUDA_SUCCESS || table.error_string.unchecked(result, &text) != CUDA_SUCCESS)
+  if (table.error_name.unchecked(result, &name) != CUDA_SUCCESS ||
+      table.error_string.unchecked(result, &text) != CUDA_SUCCESS)
     return fmt::format("{} failed with error {}", function, static_cast<int>(result));
   return fmt::format("{} failed with {}: {}", function, name, text);
 }
@@ -34,7 +35,8 @@ std::optional<Driver> load_driver() {
     void* address = nullptr;
     const CUresult result = find(function.name, &address, function.version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
     if (result != CUDA_SUCCESS || !address)
-      throw DeviceError(fmt::format("the NVIDIA driver lacks {} (cuInit gave {})", function.name, static_cast<int>(started)));
+      throw DeviceError(
+          fmt::format("the NVIDIA driver lacks {} (cuInit gave {})", function.name, static_cast<int>(started)));
     function.unchecked = reinterpret_cast<decltype(function.unchecked)>(address);
   };
 #define SWEEP_LOAD(member, function, version) load(table.member);

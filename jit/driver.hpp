@@ -24,36 +24,36 @@ struct DriverFunction<CUresult (*)(Parameters...)> {
 };
 
 // Each function is pinned to a version, so that neither a newer driver nor a newer cuda.h changes its signature.
-#define SWEEP_DRIVER_FUNCTIONS(X)                       \
-  X(error_name, cuGetErrorName, 6000)                   \
-  X(error_string, cuGetErrorString, 6000)               \
-  X(device_count, cuDeviceGetCount, 2000)               \
-  X(device_get, cuDeviceGet, 2000)                      \
-  X(device_name, cuDeviceGetName, 2000)                 \
-  X(device_attribute, cuDeviceGetAttribute, 2000)       \
-  X(device_memory, cuDeviceTotalMem, 3020)              \
-  X(retain_context, cuDevicePrimaryCtxRetain, 7000)     \
-  X(current_context, cuCtxGetCurrent, 4000)             \
-  X(push_context, cuCtxPushCurrent, 4000)               \
-  X(pop_context, cuCtxPopCurrent, 4000)                 \
-  X(context_device, cuCtxGetDevice, 2000)               \
-  X(synchronize_context, cuCtxSynchronize, 2000)        \
-  X(create_stream, cuStreamCreate, 2000)                \
-  X(destroy_stream, cuStreamDestroy, 4000)              \
-  X(stream_context, cuStreamGetCtx, 9020)               \
-  X(synchronize_stream, cuStreamSynchronize, 2000)      \
-  X(create_pool, cuMemPoolCreate, 11020)                \
-  X(set_pool_attribute, cuMemPoolSetAttribute, 11020)   \
-  X(allocate, cuMemAllocFromPoolAsync, 11020)           \
-  X(free, cuMemFreeAsync, 11020)                        \
-  X(memory_info, cuMemGetInfo, 3020)                    \
-  X(copy, cuMemcpyAsync, 4000)                          \
-  X(fill, cuMemsetD8Async, 3020)                        \
-  X(pointer_attributes, cuPointerGetAttributes, 7000)   \
-  X(load_module, cuModuleLoadData, 2000)                \
-  X(unload_module, cuModuleUnload, 2000)                \
-  X(module_function, cuModuleGetFunction, 2000)         \
-  X(set_function_attribute, cuFuncSetAttribute, 9000)   \
+#define SWEEP_DRIVER_FUNCTIONS(X)                     \
+  X(error_name, cuGetErrorName, 6000)                 \
+  X(error_string, cuGetErrorString, 6000)             \
+  X(device_count, cuDeviceGetCount, 2000)             \
+  X(device_get, cuDeviceGet, 2000)                    \
+  X(device_name, cuDeviceGetName, 2000)               \
+  X(device_attribute, cuDeviceGetAttribute, 2000)     \
+  X(device_memory, cuDeviceTotalMem, 3020)            \
+  X(retain_context, cuDevicePrimaryCtxRetain, 7000)   \
+  X(current_context, cuCtxGetCurrent, 4000)           \
+  X(push_context, cuCtxPushCurrent, 4000)             \
+  X(pop_context, cuCtxPopCurrent, 4000)               \
+  X(context_device, cuCtxGetDevice, 2000)             \
+  X(synchronize_context, cuCtxSynchronize, 2000)      \
+  X(create_stream, cuStreamCreate, 2000)              \
+  X(destroy_stream, cuStreamDestroy, 4000)            \
+  X(stream_context, cuStreamGetCtx, 9020)             \
+  X(synchronize_stream, cuStreamSynchronize, 2000)    \
+  X(create_pool, cuMemPoolCreate, 11020)              \
+  X(set_pool_attribute, cuMemPoolSetAttribute, 11020) \
+  X(allocate, cuMemAllocFromPoolAsync, 11020)         \
+  X(free, cuMemFreeAsync, 11020)                      \
+  X(memory_info, cuMemGetInfo, 3020)                  \
+  X(copy, cuMemcpyAsync, 4000)                        \
+  X(fill, cuMemsetD8Async, 3020)                      \
+  X(pointer_attributes, cuPointerGetAttributes, 7000) \
+  X(load_module, cuModuleLoadData, 2000)              \
+  X(unload_module, cuModuleUnload, 2000)              \
+  X(module_function, cuModuleGetFunction, 2000)       \
+  X(set_function_attribute, cuFuncSetAttribute, 9000) \
   X(launch, cuLaunchKernel, 4000)
 
 struct Driver {

@@ -20,7 +20,8 @@ DeviceLimits query_limits(CUdevice device) {
     return value;
   };
   return {
-      .architecture = sm(10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
+      .architecture = sm(10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
       .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
       .threads_per_block = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
       .threads_per_multiprocessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
@@ -51,8 +52,9 @@ Gpu open_gpu(int ordinal) {
   driver().device_name(model.data(), model.size() - 1, device);
   Gpu gpu{model.data(), query_limits(device)};
   if (gpu.limits.architecture < oldest_architecture)
-    throw DeviceError(fmt::format("cuda:{} ({}) is sm_{}, and sweep needs sm_{} or later; set SWEEP_DEVICE to another GPU or to host",
-                                  ordinal, gpu.model, gpu.limits.architecture.number, oldest_architecture.number));
+    throw DeviceError(
+        fmt::format("cuda:{} ({}) is sm_{}, and sweep needs sm_{} or later; set SWEEP_DEVICE to another GPU or to host",
+                    ordinal, gpu.model, gpu.limits.architecture.number, oldest_architecture.number));
   driver().device_memory(&gpu.memory_bytes, device);
   driver().retain_context(&gpu.context, device);
   const ContextScope scope(gpu.context);

@@ -22,12 +22,14 @@ void with_item_size(std::size_t size, const F& f) {
   }
 }
 
-void copy_items(std::byte* to, std::int64_t to_stride, const void* from, std::int64_t from_stride, int count, std::size_t size) {
+void copy_items(std::byte* to, std::int64_t to_stride, const void* from, std::int64_t from_stride, int count,
+                std::size_t size) {
   if (count == 0) return;
   if (to_stride == 1 && from_stride == 1) return static_cast<void>(std::memcpy(to, from, count * size));
   with_item_size(size, [&](auto bytes) {
     const auto width = static_cast<std::int64_t>(bytes);
-    for (int i = 0; i < count; ++i) std::memcpy(to + i * to_stride * width, static_cast<const std::byte*>(from) + i * from_stride * width, bytes);
+    for (int i = 0; i < count; ++i)
+      std::memcpy(to + i * to_stride * width, static_cast<const std::byte*>(from) + i * from_stride * width, bytes);
   });
 }
 
@@ -47,14 +49,19 @@ int copy_kept(std::byte* to, const void* from, const bool* mask, int count, std:
 class HostPass {
  public:
   HostPass(const Pass& pass, const Workspace& workspace)
-      : pass_(pass), workspace_(workspace), job_(workspace.job), counts_(pass.domains.size()), totals_(pass.domains.size()) {}
+      : pass_(pass),
+        workspace_(workspace),
+        job_(workspace.job),
+        counts_(pass.domains.size()),
+        totals_(pass.domains.size()) {}
 
   void run() {
     if (pass_.needs_no_fault && workspace_.status->fault != 0) return;
     const std::int64_t length = passes_all(pass_.checks) ? value_of(pass_.length) : 0;
     if (length > 0) run_items(length);
     for (std::size_t domain = 0; domain < pass_.domains.size(); ++domain)
-      if (const int slot = pass_.domains[domain].length_slot; slot != none) workspace_.status->length(slot) = totals_[domain];
+      if (const int slot = pass_.domains[domain].length_slot; slot != none)
+        workspace_.status->length(slot) = totals_[domain];
     passes_all(pass_.final_checks);
   }
 
@@ -132,7 +139,8 @@ class HostPass {
   }
 
   [[nodiscard]] std::byte* item_at(int buffer, int first, std::int64_t index) const {
-    return workspace_.address(buffer, first) + index * workspace_.buffers[buffer].stride * job_.plan->buffers[buffer].element->size;
+    return workspace_.address(buffer, first) +
+           index * workspace_.buffers[buffer].stride * job_.plan->buffers[buffer].element->size;
   }
 
   void run_step(int index) {
@@ -159,7 +167,8 @@ class HostPass {
         break;
       }
       case Step::Kind::map:
-        job_.nodes[step.vertex]->map->run(operands_.data(), results, working.faults ? working.faults->data() : nullptr, count);
+        job_.nodes[step.vertex]->map->run(operands_.data(), results, working.faults ? working.faults->data() : nullptr,
+                                          count);
         break;
       case Step::Kind::scan: run_scan(index, results, count); break;
       case Step::Kind::filter: run_filter(step, results); break;
@@ -171,7 +180,8 @@ class HostPass {
     const Step& step = pass_.steps[index];
     const Node& node = *job_.nodes[step.vertex];
     for (const int operand : step.operands) raise_if_faulty(operand, count);
-    if (node.scan->run(operands_.data(), results, count, node.order, state_of(index), std::exchange(working_[index].started, true)))
+    if (node.scan->run(operands_.data(), results, count, node.order, state_of(index),
+                       std::exchange(working_[index].started, true)))
       raise(Fault::division_by_zero);
   }
 
@@ -192,7 +202,8 @@ class HostPass {
     if (count == 0 || working_[store.step].destination == store.buffer) return;
     if (store.only_last) {
       if (domain != root_domain || first_ + count == length)
-        std::memcpy(workspace_.address(store.buffer), items + std::int64_t{count - 1} * step.element->size, step.element->size);
+        std::memcpy(workspace_.address(store.buffer), items + std::int64_t{count - 1} * step.element->size,
+                    step.element->size);
       return;
     }
     const std::int64_t place = domain == root_domain ? first_ : totals_[domain];

@@ -31,7 +31,8 @@ CUfunction load(const detail::Kernel& kernel, Device device) {
   try {
     CUfunction function = nullptr;
     driver().module_function(&function, module, kernel.name.c_str());
-    driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(kernel.shared_bytes));
+    driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    static_cast<int>(kernel.shared_bytes));
     return function;
   } catch (...) {
     driver().unload_module.unchecked(module);

@@ -85,7 +85,8 @@ Device device_of_pointer(const void* pointer, std::size_t alignment) {
   const Device device = default_device();
   if (device.is_host() && !jit::driver_is_loaded()) return device;
 
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                        CU_POINTER_ATTRIBUTE_IS_MANAGED};
   unsigned type = 0;
   int ordinal = 0;
   unsigned managed = 0;
@@ -93,7 +94,8 @@ Device device_of_pointer(const void* pointer, std::size_t alignment) {
   jit::driver().pointer_attributes(attributes.size(), attributes.data(), values.data(), jit::device_address(pointer));
   if (type == CU_MEMORYTYPE_DEVICE && managed == 0) return Device::cuda(ordinal);
   if (type == 0 && !device.is_host())
-    throw DeviceError(fmt::format("{} cannot read through the pointer {}; pass host data with sweep::from(range)", device.name(), pointer));
+    throw DeviceError(fmt::format("{} cannot read through the pointer {}; pass host data with sweep::from(range)",
+                                  device.name(), pointer));
   return device;
 }
 

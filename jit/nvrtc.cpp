@@ -49,14 +49,17 @@ struct Nvrtc {
 SharedLibrary open_library() {
   const std::string chosen(environment("SWEEP_NVRTC"));
   const std::vector<std::string> names =
-      chosen.empty() ? std::vector<std::string>{SWEEP_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"} : std::vector{chosen};
+      chosen.empty() ? std::vector<std::string>{SWEEP_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"}
+                     : std::vector{chosen};
   std::vector<std::string> errors;
   for (const std::string& name : names) {
     SharedLibrary library(name);
     if (library) return library;
     errors.push_back(library.error());
   }
-  throw CompileError(fmt::format("NVRTC is missing; install a CUDA toolkit, or set SWEEP_NVRTC to the path of libnvrtc.so:\n{}", fmt::join(errors, "\n")));
+  throw CompileError(
+      fmt::format("NVRTC is missing; install a CUDA toolkit, or set SWEEP_NVRTC to the path of libnvrtc.so:\n{}",
+                  fmt::join(errors, "\n")));
 }
 
 // NVRTC opens this library by its bare name, which finds it outside the search path only once it is loaded.
@@ -102,7 +105,9 @@ const Nvrtc& nvrtc() {
 std::vector<std::string> options_for(CompileTarget target) {
   std::vector<std::string> options{
       "--std=c++20",
-      fmt::format("--gpu-architecture={}_{}", target.format == CompileTarget::Format::ptx ? "compute" : "sm", target.architecture.number),
+      "--device-as-default-execution-space",  // for generic lambdas
+      fmt::format("--gpu-architecture={}_{}", target.format == CompileTarget::Format::ptx ? "compute" : "sm",
+                  target.architecture.number),
       // The runs that count and that write a filter's items must round its predicate alike.
       "--fmad=false",
   };
@@ -153,7 +158,8 @@ class Program {
 std::string run_nvrtc(const std::string& source, CompileTarget target) {
   if (std::ranges::count(nvrtc().architectures, target.architecture) == 0)
     throw CompileError(fmt::format("sweep compiles with this NVRTC for sm_{} to sm_{}, and sm_{} is not among them",
-                                   nvrtc().architectures.front().number, nvrtc().architectures.back().number, target.architecture.number));
+                                   nvrtc().architectures.front().number, nvrtc().architectures.back().number,
+                                   target.architecture.number));
   Program program(source);
   if (const nvrtcResult result = program.compile(options_for(target)); result != NVRTC_SUCCESS)
     throw CompileError(fmt::format("NVRTC failed with {}:\n{}", nvrtc().nvrtcGetErrorString(result), program.log()));
@@ -164,7 +170,8 @@ CompileTarget target_for(Architecture gpu) {
   if (const std::string_view forced = environment("SWEEP_PTX"); !forced.empty()) {
     const std::optional<int> number = whole_number(forced);
     if (!number || sm(*number) > gpu)
-      throw CompileError(fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));
+      throw CompileError(
+          fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));
     return {sm(*number), CompileTarget::Format::ptx};
   }
   const Architecture known = *std::prev(std::ranges::upper_bound(nvrtc().architectures, gpu));

@@ -15,7 +15,9 @@ namespace {
 [[noreturn]] void throw_fault(const Status& status) {
   switch (static_cast<Fault>(status.fault)) {
     case Fault::lengths_differ:
-      throw ShapeError(fmt::format("operands of shapes ({}) and ({}) do not match: a length that depends on the data never broadcasts", status.left, status.right));
+      throw ShapeError(fmt::format(
+          "operands of shapes ({}) and ({}) do not match: a length that depends on the data never broadcasts",
+          status.left, status.right));
     case Fault::small_destination: throw_small_destination(status.left, status.right);
     case Fault::slice_out_of_range:
       throw ShapeError(fmt::format("a slice that ends at {} is outside shape ({})", status.left, status.right));
@@ -29,7 +31,11 @@ namespace {
 class Run {
  public:
   Run(std::shared_ptr<const Job> job, Stream stream)
-      : job_(std::move(job)), plan_(*job_->plan), stream_(std::move(stream)), device_(stream_.device()), workspace_{*job_, {}} {}
+      : job_(std::move(job)),
+        plan_(*job_->plan),
+        stream_(std::move(stream)),
+        device_(stream_.device()),
+        workspace_{*job_, {}} {}
 
   void start() {
     const jit::ContextScope scope(device_);
@@ -38,7 +44,8 @@ class Run {
     for (const Pass& pass : plan_.passes)
       functions.push_back(device_.is_host() || is_idle(pass) ? nullptr : jit::prepare_on_gpu(pass, *job_, device_));
     place_buffers();
-    for (const Copy& each : plan_.copies) copy(region_of(each.to).data, region_of(each.from).data, each.to, job_->numbers[each.count]);
+    for (const Copy& each : plan_.copies)
+      copy(region_of(each.to).data, region_of(each.from).data, each.to, job_->numbers[each.count]);
     for (std::size_t i = 0; i < plan_.passes.size(); ++i) {
       if (device_.is_host()) jit::run_on_host(plan_.passes[i], workspace_);
       else if (functions[i]) jit::launch_on_gpu(plan_.passes[i], functions[i], workspace_, stream_);
@@ -85,7 +92,9 @@ class Run {
     for (const FlatRegion& region : job_->regions) {
       if (region.size == 0 || region.device == device_) continue;
       if (!region.device.is_host())
-        throw DeviceError(fmt::format("an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from", region.device.name(), device_.name()));
+        throw DeviceError(fmt::format(
+            "an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from",
+            region.device.name(), device_.name()));
       if (region.stride != 1)
         throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device_.name()));
     }

@@ -9,7 +9,8 @@ namespace sweep::jit {
 /// A library that stays loaded for the life of the process.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& name, int flags = 0) : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | flags)) {
+  explicit SharedLibrary(const std::string& name, int flags = 0)
+      : handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | flags)) {
     if (const char* error = handle_ ? nullptr : dlerror()) error_ = error;
   }
 

@@ -21,7 +21,8 @@ Device device_of_stream(CUstream stream) {
   driver().context_device(&ordinal);
   const Device device = Device::cuda(ordinal);
   if (gpu_of(device).context != context)
-    throw DeviceError("this stream belongs to another context than its GPU's primary one, which sweep and the CUDA runtime use");
+    throw DeviceError(
+        "this stream belongs to another context than its GPU's primary one, which sweep and the CUDA runtime use");
   return device;
 }
 

@@ -9,3 +9,7 @@ target_precompile_headers(sweep_tests PRIVATE support/support.hpp)
 target_compile_options(sweep_tests PRIVATE -O1)  # the suite takes longer to build than to run
 sweep_enable_warnings(sweep_tests)
 gtest_discover_tests(sweep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(SWEEP_BENCHMARK)
+  add_subdirectory(bench)
+endif()

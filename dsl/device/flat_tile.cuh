@@ -55,7 +55,8 @@ struct FlatTile {
       } else {
 #pragma unroll 1
         for (u32 i = 0; i < BatchItems; ++i)
-          if (const u32 item = first + mirrored(i, BatchItems); slot() * Items + item < warp_count) walk_group<1>(item, step, streams...);
+          if (const u32 item = first + mirrored(i, BatchItems); slot() * Items + item < warp_count)
+            walk_group<1>(item, step, streams...);
       }
       (streams.end_batch(first), ...);
     }

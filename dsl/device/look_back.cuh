@@ -35,7 +35,9 @@ SWEEP_INLINE T await(const u64* slot, u32 epoch) {
 }
 
 /// The tree of the carry that follows `words_before` words of other carries.
-SWEEP_INLINE u64* tree_of(u64* scratch, u32 words_before) { return scratch + ticket_words + tree_nodes(gridDim.x) * words_before; }
+SWEEP_INLINE u64* tree_of(u64* scratch, u32 words_before) {
+  return scratch + ticket_words + tree_nodes(gridDim.x) * words_before;
+}
 
 /// The leaves come first. A level with m whole nodes then has places m to 2m, as in a heap.
 template <class T>
@@ -54,7 +56,8 @@ SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket til
 #pragma unroll 1
   for (u32 level = warp_index(); level < levels; level += Threads / 32) {
     const u32 node = tile.index >> 5 * level, place = node % 32;
-    const T sibling = lane_index() < place ? await<T>(node_slot<T>(tree, level, node - place + lane_index()), tile.epoch) : neutral;
+    const T sibling =
+        lane_index() < place ? await<T>(node_slot<T>(tree, level, node - place + lane_index()), tile.epoch) : neutral;
     const T left = warp_scan(sibling, join);
     if (lane_index() == 31) {
       siblings.set(level, left);

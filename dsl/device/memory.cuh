@@ -29,8 +29,10 @@ template <u32 Bytes>
 SWEEP_INLINE void start_load(void* to, const void* from) {
 #if __CUDA_ARCH__ >= 800
   const u32 address = __cvta_generic_to_shared(to);
-  if constexpr (Bytes == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
-  else if constexpr (Bytes >= 4) asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
+  if constexpr (Bytes == 16)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+  else if constexpr (Bytes >= 4)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
   else
 #endif
     copy_piece<Bytes>(to, from);

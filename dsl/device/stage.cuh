@@ -35,7 +35,8 @@ struct Stage {
   SWEEP_INLINE Group<T, Count> read(u32 first) const {
     Group<T, Count> group;
 #pragma unroll
-    for (int i = 0; i < group.pieces; ++i) copy_piece<Group<T, Count>::access>(&group.piece[i], at(first * sizeof(T) + i * group.access));
+    for (int i = 0; i < group.pieces; ++i)
+      copy_piece<Group<T, Count>::access>(&group.piece[i], at(first * sizeof(T) + i * group.access));
     return group;
   }
 

@@ -34,10 +34,12 @@ SWEEP_INLINE Input<Tile, T> load(const Tile& tile, Source source, u32 place) {
   const Stage<T, Tile::items> stage{tile.shared_start() + place};
   const u32 bytes = tile.warp_count * sizeof(T);
   stage.template for_each_piece<Source::access>([&](u32 offset) {
-    if (offset + Source::access <= bytes) start_load<Source::access>(stage.at(offset), source.at(tile.warp_first, offset));
+    if (offset + Source::access <= bytes)
+      start_load<Source::access>(stage.at(offset), source.at(tile.warp_first, offset));
   });
-  for_each_leftover<Source::access, Source::item_access>(
-      bytes, [&](u32 offset) { start_load<Source::item_access>(stage.at(offset), source.at(tile.warp_first, offset)); });
+  for_each_leftover<Source::access, Source::item_access>(bytes, [&](u32 offset) {
+    start_load<Source::item_access>(stage.at(offset), source.at(tile.warp_first, offset));
+  });
   return {stage};
 }
 
@@ -67,16 +69,19 @@ struct AllWriter {
   SWEEP_INLINE void end_batch(u32 first) const {
     if (!ends_round<Tile, Round>(first)) return;
     constexpr u32 round_bytes = Round * sizeof(T), thread_bytes = Tile::items * sizeof(T);
-    constexpr u32 access = Round == Tile::items || round_bytes % Target::access == 0 ? Target::access : widest_access<round_bytes>;
+    constexpr u32 access =
+        Round == Tile::items || round_bytes % Target::access == 0 ? Target::access : widest_access<round_bytes>;
     const u32 round = first / Round, bytes = tile.warp_count * sizeof(T);
     __syncwarp();
     stage.template for_each_piece<access>([&](u32 from) {
-      const u32 to = Round == Tile::items ? from : from / round_bytes * thread_bytes + round * round_bytes + from % round_bytes;
+      const u32 to =
+          Round == Tile::items ? from : from / round_bytes * thread_bytes + round * round_bytes + from % round_bytes;
       if (to + access <= bytes) copy_piece<access>(target.at(tile.warp_first, to), stage.at(from));
     });
     for_each_leftover<access, Target::item_access>(bytes, [&](u32 to) {
       if (to % thread_bytes / round_bytes != round) return;
-      copy_piece<Target::item_access>(target.at(tile.warp_first, to), stage.at(to / thread_bytes * round_bytes + to % round_bytes));
+      copy_piece<Target::item_access>(target.at(tile.warp_first, to),
+                                      stage.at(to / thread_bytes * round_bytes + to % round_bytes));
     });
     __syncwarp();
   }
@@ -141,13 +146,15 @@ struct KeptWriter {
     constexpr u32 access = Target::item_access;
     char* item = target.at(warp_place, to * sizeof(T));
 #pragma unroll 4
-    for (u32 byte = 0; byte < sizeof(T); byte += access) copy_piece<access>(item + byte, stage.at(from * sizeof(T) + byte));
+    for (u32 byte = 0; byte < sizeof(T); byte += access)
+      copy_piece<access>(item + byte, stage.at(from * sizeof(T) + byte));
   }
 };
 
 /// `first` is the place of this thread's first kept item. Nothing is written from `capacity` on.
 template <int Round, class Tile, class Target, class Place>
-SWEEP_INLINE KeptWriter<Tile, Round, Target> write_kept(const Tile& tile, Target target, u32 place, Place first, i64 capacity) {
+SWEEP_INLINE KeptWriter<Tile, Round, Target> write_kept(const Tile& tile, Target target, u32 place, Place first,
+                                                        i64 capacity) {
   const i64 warp_place = from_lane(first, 0);
   const u32 room = max(0ll, min(capacity - warp_place, i64(32 * Tile::items)));
   return {target, {tile.shared_start() + place}, warp_place, room, static_cast<u32>(first - warp_place)};

@@ -11,8 +11,9 @@ namespace detail {
 
 /// What sums and products of T are kept in.
 template <class T>
-using Widened = std::conditional_t<Integer<T>, std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, T, std::int64_t>,
-                                   std::conditional_t<arithmetic::is_short_float<T>, float, T>>;
+using Widened =
+    std::conditional_t<Integer<T>, std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, T, std::int64_t>,
+                       std::conditional_t<arithmetic::is_short_float<T>, float, T>>;
 
 template <class T, bool Highest>
 Constant<T> extreme_of() {

@@ -42,7 +42,9 @@ struct TileShape {
   [[nodiscard]] constexpr std::int64_t size() const { return std::int64_t{threads} * items; }
 
   /// At least one, since even a pass of no items may have lengths to check.
-  [[nodiscard]] constexpr std::int64_t tiles_for(std::int64_t length) const { return length > 0 ? (length - 1) / size() + 1 : 1; }
+  [[nodiscard]] constexpr std::int64_t tiles_for(std::int64_t length) const {
+    return length > 0 ? (length - 1) / size() + 1 : 1;
+  }
 };
 
 // A warp's share of a tile is addressed with 32 bits.
@@ -71,7 +73,7 @@ inline constexpr auto standard_tiles =
 template <std::size_t WidestInput>
 constexpr auto tiles_that_fit(auto tiles) {
   const auto sized = boost::hana::transform(tiles, []<class T>(T) {
-    return Tile<T::threads, T::items, T::threads * T::items * static_cast<std::int64_t>(WidestInput)>{};
+    return Tile<T::threads, T::items, T::threads * T::items* static_cast<std::int64_t>(WidestInput)>{};
   });
   return boost::hana::filter(sized, []<class T>(T) {
     return boost::hana::bool_c<!check_shared_bytes(T::least_shared_bytes, largest_shared_bytes)>;
@@ -84,7 +86,8 @@ auto candidate_tiles() {
   constexpr bool threads = (is_power_of_two_between(Named::threads, 32, 1024) && ...);
   constexpr bool items = (is_power_of_two_between(Named::items, 2, most_items_per_thread) && ...);
   constexpr auto fitting = [] {
-    if constexpr (sizeof...(Named) == 1 && threads && items) return tiles_that_fit<WidestInput>(boost::hana::tuple<Named...>{});
+    if constexpr (sizeof...(Named) == 1 && threads && items)
+      return tiles_that_fit<WidestInput>(boost::hana::tuple<Named...>{});
     else return tiles_that_fit<WidestInput>(standard_tiles);
   }();
   constexpr bool fits = !std::is_same_v<decltype(fitting), const boost::hana::tuple<>>;

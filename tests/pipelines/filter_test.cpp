@@ -39,7 +39,8 @@ TEST_P(Filter, KeepsAnyShareOfAnyWidth) {
 
 TEST_P(Filter, SharesAPassWithScansBeforeAndAfter) {
   const std::vector<Word> words = random_words(many);
-  const auto chain = sw::scan(compose_words) | sw::filter(is_odd) | sw::scan<Word>(sw::plus) | sw::filter(is_odd) | sw::exclusive_scan(sw::bit_xor);
+  const auto chain = sw::scan(compose_words) | sw::filter(is_odd) | sw::scan<Word>(sw::plus) | sw::filter(is_odd) |
+                     sw::exclusive_scan(sw::bit_xor);
   const auto result = sw::from(words) | chain;
   const auto sums = inclusive<Word>(kept(inclusive<Word>(words, compose_words), is_odd), std::plus{});
   EXPECT_EQ(passes(result), 1);
@@ -63,7 +64,8 @@ TEST_P(Filter, ByOneMaskCombinesInOnePass) {
   EXPECT_EQ(passes(sum), 1);
   EXPECT_SAME(items(sum), transformed(kept(words, is_odd), [](Word w) { return 3 * w; }));
 
-  const auto [values, places] = items(sw::zip(x, sw::iota(many)) | sw::filter([](auto v, auto i) { return is_odd(v) && i < 1000; }));
+  const auto [values, places] =
+      items(sw::zip(x, sw::iota(many)) | sw::filter([](auto v, auto i) { return is_odd(v) && i < 1000; }));
   EXPECT_SAME(values, kept(std::vector(words.begin(), words.begin() + 1000), is_odd));
   EXPECT_SAME(transformed(places, [&](std::int64_t i) { return words[i]; }), values);
 }
@@ -89,7 +91,9 @@ TEST_P(Filter, ALengthFromTheDataIsCheckedAndNeverBroadcasts) {
 
 TEST_P(Filter, PrecedesAndFollowsAReverseScan) {
   const std::vector<Word> words = random_words(many);
-  const auto backwards = [](const std::vector<Word>& list) { return reversed(inclusive<Word>(reversed(list), compose_words)); };
+  const auto backwards = [](const std::vector<Word>& list) {
+    return reversed(inclusive<Word>(reversed(list), compose_words));
+  };
   const auto back = sw::scan(compose_words, sw::reverse);
   EXPECT_SAME(items(sw::from(words) | sw::filter(is_odd) | back), backwards(kept(words, is_odd)));
   EXPECT_SAME(items(sw::from(words) | back | sw::filter(is_odd)), kept(backwards(words), is_odd));

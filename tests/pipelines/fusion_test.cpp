@@ -22,7 +22,7 @@ TEST_P(Fusion, DrawdownIsOnePass) {
   std::ranges::transform(wanted, levels, wanted.begin(), std::minus{});
   EXPECT_SAME(items(drawdown), wanted);
   EXPECT_THAT(sw::explain(drawdown), testing::AllOf(testing::StartsWith("1 pass\n"), HasSubstr("2 scans"),
-                                                   HasSubstr("reads 12000068 bytes, writes 12000068 bytes")));
+                                                    HasSubstr("reads 12000068 bytes, writes 12000068 bytes")));
 }
 
 TEST_P(Fusion, ChainsAnyNumberOfInputsAndScans) {
@@ -43,7 +43,8 @@ TEST_P(Fusion, WritesOutputsOfEveryWidthAndShapeAtOnce) {
     const std::vector<std::int16_t> values = random_items<std::int16_t>(size, -9, 9);
     const auto x = sw::from(values);
     const auto sum = sw::scan(x, sw::plus);
-    const auto all = sw::zip(sum, sum > 0, -x, sw::cast<std::int16_t>(x * 2), sw::filter(x, x > 0), sw::filter(sum, sum < 0), sw::last(sum));
+    const auto all = sw::zip(sum, sum > 0, -x, sw::cast<std::int16_t>(x * 2), sw::filter(x, x > 0),
+                             sw::filter(sum, sum < 0), sw::last(sum));
     const auto [sums, signs, negated, doubled, positive, below, total] = items(all);
 
     const std::vector<std::int64_t> wanted = inclusive<std::int64_t>(values, std::plus{});
@@ -102,7 +103,8 @@ TEST_P(Fusion, GivesResultsOfDifferentLengths) {
 }
 
 TEST_P(Fusion, ACumulativeDistributionNeverFalls) {
-  const auto weights = transformed(random_items<int>(1'000'003, -300, 700), [](int n) { return float(std::max(n, 0)) * 1.1e-6F; });
+  const auto weights =
+      transformed(random_items<int>(1'000'003, -300, 700), [](int n) { return float(std::max(n, 0)) * 1.1e-6F; });
   const auto p = sw::from(weights);
   const auto cumulative = sw::scan(sw::where(p > 0, sw::scan(p, sw::plus), 0), sw::maximum);
   const std::vector<float> got = items(cumulative);
@@ -115,7 +117,8 @@ TEST_P(Fusion, ACumulativeDistributionNeverFalls) {
 template <class T>
 double scratch_share(const auto& pipeline) {
   constexpr std::int64_t size = 1 << 28;
-  const sw::Expression<T> x = sw::View<T>(sw::detail::Region::row_major(nullptr, sw::Device::host(), sw::detail::Shape::of(size)));
+  const sw::Expression<T> x =
+      sw::View<T>(sw::detail::Region::row_major(nullptr, sw::Device::host(), sw::detail::Shape::of(size)));
   std::smatch match;
   const std::string text = sw::explain(x | pipeline, sw::sm(90));
   EXPECT_TRUE(std::regex_search(text, match, std::regex(R"((\d+) scratch bytes)")));

@@ -31,7 +31,8 @@ template <class T>
 void check_like_cpp(const std::vector<T>& a, const std::vector<T>& b, auto f) {
   std::vector<decltype(f(a[0], b[0]))> wanted(a.size());
   std::ranges::transform(a, b, wanted.begin(), f);
-  const auto [direct, mapped] = items(sw::zip(f(sw::from(a), sw::from(b)), sw::zip(sw::from(a), sw::from(b)) | sw::map(f)));
+  const auto [direct, mapped] =
+      items(sw::zip(f(sw::from(a), sw::from(b)), sw::zip(sw::from(a), sw::from(b)) | sw::map(f)));
   EXPECT_SAME(direct, wanted);
   EXPECT_SAME(mapped, wanted);
 }
@@ -42,7 +43,8 @@ TEST_P(Items, OperatorsFollowCpp) {
   check_like_cpp(a, b, [](auto x, auto y) { return (x + y) * 1000 + (x - y) * (x / y) - x % y + -x + +y; });
   check_like_cpp(a, b, [](auto x, auto y) { return ((x & y) ^ (x | 5) ^ ~y) + (y << 3) + (x >> y); });
   check_like_cpp(a, b, [](auto x, auto y) {
-    return (x < y) + 2 * (x <= y) + 4 * (x > y) + 8 * (x >= y) + 16 * (x == y) + 32 * (x != y) + 64 * !x + 128 * (x && y > 3) + 256 * (x > 0 || y > 5);
+    return (x < y) + 2 * (x <= y) + 4 * (x > y) + 8 * (x >= y) + 16 * (x == y) + 32 * (x != y) + 64 * !x +
+           128 * (x && y > 3) + 256 * (x > 0 || y > 5);
   });
 }
 
@@ -79,28 +81,33 @@ TEST_P(Items, CastsFromFloatsSaturate) {
 }
 
 TEST_P(Items, ShortFloatsRoundToNearestEven) {
-  const auto round_trip = []<class T>(T, const std::vector<float>& values) { return items(sw::cast<float>(sw::cast<T>(sw::from(values)))); };
+  const auto round_trip = []<class T>(T, const std::vector<float>& values) {
+    return items(sw::cast<float>(sw::cast<T>(sw::from(values))));
+  };
   const float infinity = std::numeric_limits<float>::infinity();
-  EXPECT_THAT(round_trip(sw::half{}, {2049, 2051, 65520, 0x1p-24F, std::nanf("")}), ElementsAre(2048, 2052, infinity, 0x1p-24F, testing::IsNan()));
-  EXPECT_THAT(round_trip(sw::bfloat16{}, {257, 259, 3.4e38F, std::nanf("")}), ElementsAre(256, 260, infinity, testing::IsNan()));
+  EXPECT_THAT(round_trip(sw::half{}, {2049, 2051, 65520, 0x1p-24F, std::nanf("")}),
+              ElementsAre(2048, 2052, infinity, 0x1p-24F, testing::IsNan()));
+  EXPECT_THAT(round_trip(sw::bfloat16{}, {257, 259, 3.4e38F, std::nanf("")}),
+              ElementsAre(256, 260, infinity, testing::IsNan()));
   EXPECT_THAT(items(sw::from<sw::half>({2048.F}) + sw::c<1>), ElementsAre(2048.F));
 }
 
-#define EVERY_FUNCTION(space, x, y)                                                                                     \
-  std::array {                                                                                                          \
-    space::sqrt(x), space::cbrt(x), space::exp(x), space::exp2(x), space::expm1(x), space::log(x), space::log2(x),      \
-        space::log10(x), space::log1p(x), space::sin(x), space::cos(x), space::tan(x), space::asin(x), space::acos(x),  \
-        space::atan(x), space::sinh(x), space::cosh(x), space::tanh(x), space::asinh(x), space::acosh(y),               \
-        space::atanh(x), space::erf(x), space::erfc(x), space::tgamma(x), space::lgamma(x), space::floor(y),            \
-        space::ceil(y), space::trunc(-(y)), space::round(y), space::rint(y), space::nearbyint(y), space::fabs(-(x)),    \
-        space::abs(-(x)), space::pow(x, y), space::hypot(x, y), space::atan2(x, y), space::fmod(y, x),                  \
-        space::remainder(y, x), space::copysign(x, -(y)), space::fmin(x, y), space::fmax(x, y), space::fdim(y, x),      \
-        space::fma(x, y, x), space::min(x, y), space::max(x, y), space::clamp(y, x, (x) + (x))                          \
+#define EVERY_FUNCTION(space, x, y)                                                                                    \
+  std::array {                                                                                                         \
+    space::sqrt(x), space::cbrt(x), space::exp(x), space::exp2(x), space::expm1(x), space::log(x), space::log2(x),     \
+        space::log10(x), space::log1p(x), space::sin(x), space::cos(x), space::tan(x), space::asin(x), space::acos(x), \
+        space::atan(x), space::sinh(x), space::cosh(x), space::tanh(x), space::asinh(x), space::acosh(y),              \
+        space::atanh(x), space::erf(x), space::erfc(x), space::tgamma(x), space::lgamma(x), space::floor(y),           \
+        space::ceil(y), space::trunc(-(y)), space::round(y), space::rint(y), space::nearbyint(y), space::fabs(-(x)),   \
+        space::abs(-(x)), space::pow(x, y), space::hypot(x, y), space::atan2(x, y), space::fmod(y, x),                 \
+        space::remainder(y, x), space::copysign(x, -(y)), space::fmin(x, y), space::fmax(x, y), space::fdim(y, x),     \
+        space::fma(x, y, x), space::min(x, y), space::max(x, y), space::clamp(y, x, (x) + (x))                         \
   }
 
 template <class T>
 void check_functions(double tolerance) {
-  const auto got = items(sw::zip(sw::from<T>({0.375}), sw::from<T>({2.5})) | sw::map([](auto x, auto y) { return EVERY_FUNCTION(sw, x, y); }));
+  const auto got = items(sw::zip(sw::from<T>({0.375}), sw::from<T>({2.5})) |
+                         sw::map([](auto x, auto y) { return EVERY_FUNCTION(sw, x, y); }));
   const std::array wanted = EVERY_FUNCTION(std, 0.375, 2.5);
   for (std::size_t i = 0; i < wanted.size(); ++i) EXPECT_NEAR(got[0][i], wanted[i], tolerance) << "function " << i;
 }
@@ -147,12 +154,14 @@ TEST_P(Items, ADiscardedDivisionByZeroIsNoError) {
 
   // The quotient's pass ends before the condition's begins.
   const auto forward = sw::scan(d, sw::minimum);
-  EXPECT_THAT(items(sw::where(sw::scan(forward, sw::maximum, sw::reverse) > 0, 6 / forward, -1)), ElementsAre(3, -1, -1));
+  EXPECT_THAT(items(sw::where(sw::scan(forward, sw::maximum, sw::reverse) > 0, 6 / forward, -1)),
+              ElementsAre(3, -1, -1));
 }
 
 TEST_P(Items, AnExtentOfOneBroadcasts) {
   EXPECT_THAT(items(sw::from({1, 2, 3}) * sw::from({10})), ElementsAre(10, 20, 30));
-  EXPECT_THAT(items(sw::scan(sw::from({5}), sw::plus, sw::init(1)) + sw::iota(2) + sw::iota(9).slice(4, 1)), ElementsAre(10, 11));
+  EXPECT_THAT(items(sw::scan(sw::from({5}), sw::plus, sw::init(1)) + sw::iota(2) + sw::iota(9).slice(4, 1)),
+              ElementsAre(10, 11));
   EXPECT_THAT(items(sw::iota(0) + sw::from({10})), testing::IsEmpty());
   EXPECT_THAT([] { sw::iota(3) + sw::iota(4); }, throws<sw::ShapeError>("(3) and (4)"));
 }

@@ -12,7 +12,8 @@ TEST_P(Last, IsTheLastItemInEitherDirection) {
     const std::vector<Word> words = random_words(size);
     const sw::Array<Word> x = upload(words);
     ASSERT_EQ(run(sw::to_value(sw::last(x))), words.back());
-    ASSERT_EQ(run(x | sw::scan(compose_words) | sw::last() | sw::to_value()), inclusive<Word>(words, compose_words).back());
+    ASSERT_EQ(run(x | sw::scan(compose_words) | sw::last() | sw::to_value()),
+              inclusive<Word>(words, compose_words).back());
     ASSERT_EQ(run(x | sw::scan(compose_words, sw::reverse) | sw::last() | sw::to_value()), words.back());
   }
 }
@@ -37,7 +38,8 @@ TEST_P(Last, OfNothingIsAnError) {
   const auto none = sw::filter(index, index < 0);
   EXPECT_THAT([] { sw::last(sw::iota(0)); }, throws<sw::ShapeError>("empty"));
   EXPECT_THAT([&] { run(sw::to_value(sw::last(none))); }, throws<sw::ShapeError>("kept none"));
-  EXPECT_THAT([&] { run(sw::to_value(sw::last(sw::scan(none, sw::plus, sw::reverse)))); }, throws<sw::ShapeError>("kept none"));
+  EXPECT_THAT([&] { run(sw::to_value(sw::last(sw::scan(none, sw::plus, sw::reverse)))); },
+              throws<sw::ShapeError>("kept none"));
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ TEST_P(Memory, ASliceKeepsItsArrayAlive) {
   const auto reuses_freed_memory = upload(std::vector{9, 9, 9, 9});
   EXPECT_THAT(items(part), ElementsAre(2, 3));
   EXPECT_EQ(part.device(), sw::default_device());
-  EXPECT_THAT([&] { static_cast<void>(part.slice(1, 2)); }, throws<sw::ShapeError>("2 items from 1 is outside shape (2)"));
+  EXPECT_THAT([&] { static_cast<void>(part.slice(1, 2)); },
+              throws<sw::ShapeError>("2 items from 1 is outside shape (2)"));
 }
 
 TEST_P(Memory, RowMajorArraysOfAnyRankAreCopied) {
@@ -61,7 +62,8 @@ void check_alignments() {
     ASSERT_EQ(run(sw::into(sw::view(output.data() + to, many), sw::scan<T>(x, sw::plus))), many);
 
     std::vector<T> wanted(many + 20, 111);
-    std::ranges::copy(inclusive<T>(std::vector(values.begin() + from, values.begin() + from + many), std::plus{}), wanted.begin() + to);
+    std::ranges::copy(inclusive<T>(std::vector(values.begin() + from, values.begin() + from + many), std::plus{}),
+                      wanted.begin() + to);
     ASSERT_SAME(items(output), wanted);
   }
 }
@@ -101,7 +103,9 @@ TEST_P(Memory, ADestinationMayBeItsInput) {
 TEST_P(Memory, ADestinationMayOverlapItsInputInAnyWay) {
   const std::vector<Word> words = random_words(1'000'003);
   const std::int64_t count = std::ssize(words) - 1;
-  const auto part = [&](std::int64_t first) { return std::vector(words.begin() + first, words.begin() + first + count); };
+  const auto part = [&](std::int64_t first) {
+    return std::vector(words.begin() + first, words.begin() + first + count);
+  };
   for (const std::int64_t from : {0, 1}) {
     const sw::Array<Word> x = upload(words);
     run(sw::into(x.slice(1 - from, count), sw::scan(x.slice(from, count), compose_words)));
@@ -145,9 +149,12 @@ TEST_P(Memory, TooSmallADestinationIsAnError) {
   const auto room = upload(std::vector<std::int64_t>(many, -1));
   const auto first = room.slice(0, 1000);
   const auto even = sw::filter(index, index % 2 == 0);
-  EXPECT_THAT([&] { run(sw::into(first, index)); }, throws<sw::ShapeError>("room for 1000 items, and the result has 100003"));
-  EXPECT_THAT([&] { run(sw::into(first, even)); }, throws<sw::ShapeError>("room for 1000 items, and the result has 50002"));
-  EXPECT_THAT([&] { run(sw::into(first, sw::scan(even, sw::plus, sw::reverse))); }, throws<sw::ShapeError>("has 50002"));
+  EXPECT_THAT([&] { run(sw::into(first, index)); },
+              throws<sw::ShapeError>("room for 1000 items, and the result has 100003"));
+  EXPECT_THAT([&] { run(sw::into(first, even)); },
+              throws<sw::ShapeError>("room for 1000 items, and the result has 50002"));
+  EXPECT_THAT([&] { run(sw::into(first, sw::scan(even, sw::plus, sw::reverse))); },
+              throws<sw::ShapeError>("has 50002"));
   EXPECT_SAME(items(room.slice(1000, many - 1000)), std::vector<std::int64_t>(many - 1000, -1));
   EXPECT_EQ(run(sw::into(first, sw::filter(index, index < 1000))), 1000);
 }
@@ -166,9 +173,11 @@ TEST_P(Memory, RunningOutIsAnErrorAndTheNextCallWorks) {
 TEST_P(Memory, BadExtentsAndPointersAreErrors) {
   const auto words = sw::allocate<Word>(4);
   EXPECT_THAT([] { sw::allocate<int>(-1); }, throws<sw::ShapeError>("(-1)"));
-  EXPECT_THAT([] { sw::allocate<int>(std::int64_t{1} << 40, std::int64_t{1} << 40); }, throws<sw::ShapeError>("more than"));
+  EXPECT_THAT([] { sw::allocate<int>(std::int64_t{1} << 40, std::int64_t{1} << 40); },
+              throws<sw::ShapeError>("more than"));
   EXPECT_THAT([] { sw::view(static_cast<int*>(nullptr), 3); }, throws<sw::Error>("null"));
-  EXPECT_THAT([&] { sw::view(reinterpret_cast<Word*>(reinterpret_cast<char*>(words.data()) + 1), 1); }, throws<sw::Error>("aligned"));
+  EXPECT_THAT([&] { sw::view(reinterpret_cast<Word*>(reinterpret_cast<char*>(words.data()) + 1), 1); },
+              throws<sw::Error>("aligned"));
   EXPECT_THAT([] { sw::Expression<int>() + 1; }, throws<sw::Error>("holds nothing"));
 }
 

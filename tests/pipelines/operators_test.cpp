@@ -10,7 +10,8 @@ using Limits = std::numeric_limits<float>;
 
 template <class T>
 T wrapped(T a, T b, auto op) {
-  if constexpr (std::is_integral_v<T>) return static_cast<T>(op(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b)));
+  if constexpr (std::is_integral_v<T>)
+    return static_cast<T>(op(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b)));
   else return op(a, b);
 }
 
@@ -35,11 +36,14 @@ void check_arithmetic_operators() {
 
   // Odd integers never multiply to zero, and floats of 1 and -1 multiply exactly.
   const auto factor = [](int n) { return static_cast<T>(std::is_integral_v<T> ? 2 * n + 1 : (n < 0 ? -1 : 1)); };
-  check_scans<T>(sw::times, [](T a, T b) { return wrapped(a, b, std::multiplies{}); }, 1, transformed(random_items<int>(size, -5, 5), factor));
+  check_scans<T>(
+      sw::times, [](T a, T b) { return wrapped(a, b, std::multiplies{}); }, 1,
+      transformed(random_items<int>(size, -5, 5), factor));
 
   // Drifting, so that the extreme keeps changing.
   std::vector<T> rising = random_items<T>(size, 0, 5000);
-  for (std::size_t i = 0; i < size; ++i) rising[i] += static_cast<T>(i) - static_cast<T>(std::is_signed_v<T> ? 9000 : 0);
+  for (std::size_t i = 0; i < size; ++i)
+    rising[i] += static_cast<T>(i) - static_cast<T>(std::is_signed_v<T> ? 9000 : 0);
   const T lowest = Range::has_infinity ? -Range::infinity() : Range::lowest();
   const T highest = Range::has_infinity ? Range::infinity() : Range::max();
   check_scans<T>(sw::maximum, [](T a, T b) { return std::max(a, b); }, lowest, rising);
@@ -57,9 +61,9 @@ template <class T>
 void check_narrow_integer(std::int64_t low, std::int64_t high) {
   const std::vector<T> values = random_items<T>(many, low, high);
   const auto x = sw::from(values);
-  const auto [sum, wrapping, least, most, all, any, odd] =
-      items(sw::zip(sw::scan(x, sw::plus), sw::scan<T>(x, sw::times), sw::exclusive_scan(x, sw::minimum), sw::scan(x, sw::maximum),
-                    sw::exclusive_scan(x, sw::bit_and), sw::scan(x, sw::bit_or), sw::scan(x, sw::bit_xor)));
+  const auto [sum, wrapping, least, most, all, any, odd] = items(sw::zip(
+      sw::scan(x, sw::plus), sw::scan<T>(x, sw::times), sw::exclusive_scan(x, sw::minimum), sw::scan(x, sw::maximum),
+      sw::exclusive_scan(x, sw::bit_and), sw::scan(x, sw::bit_or), sw::scan(x, sw::bit_xor)));
   EXPECT_SAME(sum, inclusive<std::int64_t>(values, std::plus{}));
   EXPECT_SAME(wrapping, inclusive<T>(values, [](T a, T b) { return std::int64_t{a} * b; }));
   EXPECT_SAME(least, exclusive<T>(values, std::ranges::min, std::numeric_limits<T>::max()));
@@ -84,7 +88,8 @@ void check_short_float() {
   const auto [sum, most] = items(sw::zip(sw::scan(x, sw::plus), sw::exclusive_scan(x, sw::maximum)));
   static_assert(std::same_as<decltype(most), const std::vector<T>>);
   EXPECT_SAME(sum, inclusive<float>(values, std::plus{}));
-  EXPECT_SAME(transformed(most, [](T item) { return float(item); }), exclusive<float>(values, std::ranges::max, -Limits::infinity()));
+  EXPECT_SAME(transformed(most, [](T item) { return float(item); }),
+              exclusive<float>(values, std::ranges::max, -Limits::infinity()));
 }
 
 TEST_P(Operators, OnShortFloats) {
@@ -125,7 +130,8 @@ TEST_P(Operators, IdentitiesChangeNoValue) {
   EXPECT_SAME(items(sw::scan(sw::from(lowest), sw::log_add_exp)), lowest);
 
   const std::vector<float> zeros(many, -0.F);
-  EXPECT_TRUE(std::ranges::all_of(items(sw::scan(sw::from(zeros), sw::plus)), [](float z) { return z == 0 && std::signbit(z); }));
+  EXPECT_TRUE(std::ranges::all_of(items(sw::scan(sw::from(zeros), sw::plus)),
+                                  [](float z) { return z == 0 && std::signbit(z); }));
   EXPECT_FALSE(std::signbit(items(sw::exclusive_scan(sw::from(zeros), sw::plus)).front()));
 }
 
@@ -136,10 +142,13 @@ TEST_P(Operators, NegativeZeroIsBelowZero) {
 }
 
 TEST_P(Operators, LogAddExpDoesNotOverflow) {
-  const std::vector<double> values = transformed(random_items<double>(many, -50, 50), [](double v) { return 1000 + v / 10; });
-  const std::vector<double> sums = inclusive<double>(transformed(values, [](double v) { return std::exp(v - 1000); }), std::plus{});
+  const std::vector<double> values =
+      transformed(random_items<double>(many, -50, 50), [](double v) { return 1000 + v / 10; });
+  const std::vector<double> sums =
+      inclusive<double>(transformed(values, [](double v) { return std::exp(v - 1000); }), std::plus{});
   const std::vector<double> wanted = transformed(sums, [](double sum) { return 1000 + std::log(sum); });
-  EXPECT_THAT(items(sw::scan(sw::from(values), sw::log_add_exp)), testing::Pointwise(testing::DoubleNear(1e-9), wanted));
+  EXPECT_THAT(items(sw::scan(sw::from(values), sw::log_add_exp)),
+              testing::Pointwise(testing::DoubleNear(1e-9), wanted));
 
   const std::vector<float> got = items(sw::scan<float>(sw::from(values) - 1000, sw::log_add_exp));
   for (std::size_t i = 0; i < many; ++i) ASSERT_NEAR(got[i], wanted[i] - 1000, 2e-3) << i;

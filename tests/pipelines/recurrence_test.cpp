@@ -28,14 +28,16 @@ TEST_P(Recurrence, IsExactOnIntegers) {
     const auto a = transformed(random_words(size, 2), [](std::uint32_t word) { return word | 1; });
     const auto b = random_words(size, 3);
     ASSERT_SAME(items(sw::from(b) | sw::recurrence<std::uint32_t>(sw::from(a))), loop(a, b, 0U));
-    ASSERT_SAME(items(sw::recurrence<std::uint32_t>(sw::from(a), sw::from(b), sw::reverse, sw::init(5))), reversed(loop(reversed(a), reversed(b), 5U)));
+    ASSERT_SAME(items(sw::recurrence<std::uint32_t>(sw::from(a), sw::from(b), sw::reverse, sw::init(5))),
+                reversed(loop(reversed(a), reversed(b), 5U)));
   }
 }
 
 TEST_P(Recurrence, FollowsTheLoopOnFloats) {
   const auto a = transformed(random_items<double>(many, 900, 1000), [](double v) { return v / 1000; });
   const auto b = random_items<double>(many, -9, 9, 2);
-  EXPECT_THAT(items(sw::recurrence(sw::from(a), sw::from(b))), testing::Pointwise(testing::DoubleNear(1e-10), loop(a, b, 0.0)));
+  EXPECT_THAT(items(sw::recurrence(sw::from(a), sw::from(b))),
+              testing::Pointwise(testing::DoubleNear(1e-10), loop(a, b, 0.0)));
 }
 
 TEST_P(Recurrence, AZeroStateSurvivesAGainThatOverflows) {

@@ -16,7 +16,8 @@ TEST_P(Scan, GivesPublishedResults) {
   EXPECT_THAT(items(sw::exclusive_scan(x, sw::plus)), ElementsAre(0, 1, 3, 6, 10));
   EXPECT_THAT(items(sw::scan(x, sw::plus, sw::reverse)), ElementsAre(15, 14, 12, 9, 5));
   EXPECT_THAT(items(x | sw::exclusive_scan(sw::plus, sw::reverse)), ElementsAre(14, 12, 9, 5, 0));
-  EXPECT_THAT(items(sw::from({1, 0, 2, 2, 1, 3}) | sw::exclusive_scan(sw::plus, sw::init(4))), ElementsAre(4, 5, 5, 7, 9, 10));
+  EXPECT_THAT(items(sw::from({1, 0, 2, 2, 1, 3}) | sw::exclusive_scan(sw::plus, sw::init(4))),
+              ElementsAre(4, 5, 5, 7, 9, 10));
   EXPECT_THAT(items(sw::from({-5, 0, 2, -3, 2, 4, 0, -1, 2, 8}) | sw::scan(sw::maximum, sw::init(1))),
               ElementsAre(1, 1, 2, 2, 2, 4, 4, 4, 4, 8));
 }
@@ -29,7 +30,8 @@ TEST_P(Scan, KeepsTheOrderOfOperandsAtEveryLength) {
     const std::vector<Word> words = random_words(size);
     const auto x = sw::from(words);
     ASSERT_SAME(items(sw::scan(x, compose_words)), inclusive<Word>(words, compose_words));
-    ASSERT_SAME(items(sw::scan(x, compose_words, sw::reverse)), reversed(inclusive<Word>(reversed(words), compose_words)));
+    ASSERT_SAME(items(sw::scan(x, compose_words, sw::reverse)),
+                reversed(inclusive<Word>(reversed(words), compose_words)));
     ASSERT_SAME(items(sw::exclusive_scan(x, compose_words, sw::init(7), sw::reverse)),
                 reversed(exclusive<Word>(reversed(words), compose_words, 7)));
   }
@@ -37,12 +39,14 @@ TEST_P(Scan, KeepsTheOrderOfOperandsAtEveryLength) {
 
 // With 64 items in a tile, the tree's first five levels end at these sizes.
 TEST_P(Scan, JoinsEachLevelOfTheTreeInOrder) {
-  const std::vector<std::size_t> sizes = around({64, 64 << 5, 64 << 6, 64 << 10, 64 << 11, 64 << 15, 64 << 16, 64 << 20});
+  const std::vector<std::size_t> sizes =
+      around({64, 64 << 5, 64 << 6, 64 << 10, 64 << 11, 64 << 15, 64 << 16, 64 << 20});
   const std::vector<Word> words = random_words(sizes.back() + 100);
   const std::vector<Word> wanted = inclusive<Word>(words, compose_words);
   const sw::Array<Word> x = upload(words);
   for (const std::size_t size : sizes)
-    ASSERT_SAME(run(sw::to_vector(sw::scan(x.slice(0, size), compose_words), sw::tile<32, 2>)), std::vector(wanted.begin(), wanted.begin() + size));
+    ASSERT_SAME(run(sw::to_vector(sw::scan(x.slice(0, size), compose_words), sw::tile<32, 2>)),
+                std::vector(wanted.begin(), wanted.begin() + size));
   ASSERT_SAME(run(sw::to_vector(sw::scan(x, compose_words), sw::tile<32, 2>)), wanted);
 }
 
@@ -58,14 +62,16 @@ TEST_P(Scan, InitMayLiveOnTheDevice) {
   const std::vector<Word> wanted = inclusive<Word>(words, compose_words);
   const sw::Array<Word> x = upload(words);
   const sw::Array<Word, 0> so_far = run(x.slice(0, 1000) | sw::scan(compose_words) | sw::last() | sw::to_array());
-  EXPECT_SAME(items(sw::scan(x.slice(1000, many - 1000), compose_words, sw::init(so_far))), std::vector(wanted.begin() + 1000, wanted.end()));
+  EXPECT_SAME(items(sw::scan(x.slice(1000, many - 1000), compose_words, sw::init(so_far))),
+              std::vector(wanted.begin() + 1000, wanted.end()));
 }
 
 TEST_P(Scan, RefusesAFirstValueThatTheAccumulatorWouldChange) {
   const auto x = sw::from({1, 2});
   EXPECT_THAT(items(sw::scan(x, sw::plus, sw::init(2.0))), ElementsAre(3, 5));
   EXPECT_THAT([&] { sw::scan(x, sw::plus, sw::init(0.5)); }, throws<sw::Error>("scan<double>"));
-  const auto widest = sw::monoid([](auto a, auto b) { return sw::max(a, b); }, std::numeric_limits<std::int64_t>::min());
+  const auto widest =
+      sw::monoid([](auto a, auto b) { return sw::max(a, b); }, std::numeric_limits<std::int64_t>::min());
   EXPECT_THAT([&] { sw::scan(x, widest); }, throws<sw::Error>("identity"));
 }
 
@@ -77,13 +83,16 @@ TEST_P(Scan, TheOperatorSeesOnlyRealItems) {
     const std::vector<int> positive = kept(values, [](int v) { return v % 4 != 0; });
     const auto x = sw::from(values);
     EXPECT_SAME(items(sw::scan(x + 1, careful_max) - 1), inclusive<int>(values, std::ranges::max));
-    EXPECT_SAME(items(sw::where(x % 4 == 0, 0, x) | sw::filter(x % 4 != 0) | sw::scan(careful_max)), inclusive<int>(positive, std::ranges::max));
+    EXPECT_SAME(items(sw::where(x % 4 == 0, 0, x) | sw::filter(x % 4 != 0) | sw::scan(careful_max)),
+                inclusive<int>(positive, std::ranges::max));
   }
 }
 
 TEST_P(Scan, GivesTheSameBitsOnEveryRun) {
   const sw::Array<float> x = upload(transformed(random_words(3'000'017), [](Word w) { return float(w) * 1e-9F - 2; }));
-  const auto bits = [&] { return transformed(items(sw::scan(x, sw::plus)), [](float v) { return std::bit_cast<Word>(v); }); };
+  const auto bits = [&] {
+    return transformed(items(sw::scan(x, sw::plus)), [](float v) { return std::bit_cast<Word>(v); });
+  };
   const std::vector<Word> first = bits();
   for (int repeat = 0; repeat < 20; ++repeat) ASSERT_SAME(bits(), first);
 }

@@ -38,7 +38,8 @@ struct WithCArray {
 };
 
 static_assert(sw::Element<Padded> && sw::Element<Tagged<sw::half>> && sw::Element<std::array<Padded, 2>>);
-static_assert(!sw::Element<WithCArray> && !sw::Element<Affine<int*>> && !sw::Element<long double> && !sw::Element<std::string>);
+static_assert(!sw::Element<WithCArray> && !sw::Element<Affine<int*>> && !sw::Element<long double> &&
+              !sw::Element<std::string>);
 
 constexpr auto compose = [](auto l, auto r) { return Affine{l.a * r.a, l.b * r.a + r.b}; };
 
@@ -65,19 +66,24 @@ TEST_P(Structs, AreMadeFromExpressionsAndTakenApart) {
 }
 
 TEST_P(Structs, MayHavePadding) {
-  const auto values = transformed(random_items<int>(many, -30000, 30000), [](int n) { return Padded{std::uint8_t(n), double(n), std::int16_t(n)}; });
+  const auto values = transformed(random_items<int>(many, -30000, 30000),
+                                  [](int n) { return Padded{std::uint8_t(n), double(n), std::int16_t(n)}; });
   const auto op = [](auto l, auto r) {
     const auto [l_tag, l_sum, l_low] = l;
     const auto [r_tag, r_sum, r_low] = r;
     return sw::make<Padded>(l_tag + r_tag, l_sum + r_sum, sw::min(l_low, r_low));
   };
-  const auto reference = [](Padded l, Padded r) { return Padded{std::uint8_t(l.tag + r.tag), l.sum + r.sum, std::min(l.low, r.low)}; };
+  const auto reference = [](Padded l, Padded r) {
+    return Padded{std::uint8_t(l.tag + r.tag), l.sum + r.sum, std::min(l.low, r.low)};
+  };
   EXPECT_SAME(items(sw::scan(sw::from(values), op)), inclusive<Padded>(values, reference));
-  EXPECT_SAME(items(sw::scan(sw::from(values), op, sw::init(Padded{1, 2, 3}))), inclusive<Padded>(values, reference, Padded{1, 2, 3}));
+  EXPECT_SAME(items(sw::scan(sw::from(values), op, sw::init(Padded{1, 2, 3}))),
+              inclusive<Padded>(values, reference, Padded{1, 2, 3}));
 }
 
 TEST_P(Structs, Nest) {
-  const auto values = transformed(random_maps(many), [](Affine<Word> map) { return Tagged<Word>{map, map.b % 2 == 1}; });
+  const auto values =
+      transformed(random_maps(many), [](Affine<Word> map) { return Tagged<Word>{map, map.b % 2 == 1}; });
   const auto op = [](auto l, auto r) {
     const auto [l_map, l_odd] = l;
     const auto [r_map, r_odd] = r;
@@ -87,8 +93,11 @@ TEST_P(Structs, Nest) {
     const auto [map, odd] = item;
     return odd;
   };
-  const auto reference = [](Tagged<Word> l, Tagged<Word> r) { return Tagged<Word>{compose(l.map, r.map), l.odd != r.odd}; };
-  EXPECT_SAME(items(sw::from(values) | sw::scan(op) | sw::filter(is_odd)), kept(inclusive<Tagged<Word>>(values, reference), is_odd));
+  const auto reference = [](Tagged<Word> l, Tagged<Word> r) {
+    return Tagged<Word>{compose(l.map, r.map), l.odd != r.odd};
+  };
+  EXPECT_SAME(items(sw::from(values) | sw::scan(op) | sw::filter(is_odd)),
+              kept(inclusive<Tagged<Word>>(values, reference), is_odd));
 }
 
 template <class T, std::size_t N>
@@ -106,7 +115,9 @@ void check_matrix_products(std::size_t count) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t row = i / N % N;
     const std::size_t column = i % N;
-    matrices[i / (N * N)].cells[row][column] = T(row == column ? words[i] | 1 : row > column ? words[i] & ~1U : words[i]);
+    matrices[i / (N * N)].cells[row][column] = T(row == column  ? words[i] | 1
+                                                 : row > column ? words[i] & ~1U
+                                                                : words[i]);
   }
   EXPECT_SAME(items(sw::scan(sw::from(matrices), multiply)), inclusive<Matrix<T, N>>(matrices, multiply));
 }

@@ -34,7 +34,8 @@ void check_tile() {
     const std::vector<Word> wanted = inclusive<Word>(words, compose_words);
     const sw::Expression<Word> x = upload(words);
     const auto chain = sw::scan(x, compose_words);
-    const auto [sums, odd, selected] = run(sw::to_vector(sw::zip(sw::scan(chain, sw::plus), is_odd(chain), sw::filter(chain, is_odd)), sw::tile<Threads, Items>));
+    const auto [sums, odd, selected] = run(sw::to_vector(
+        sw::zip(sw::scan(chain, sw::plus), is_odd(chain), sw::filter(chain, is_odd)), sw::tile<Threads, Items>));
     ASSERT_SAME(sums, inclusive<std::int64_t>(wanted, std::plus{}));
     ASSERT_SAME(odd, transformed(wanted, is_odd));
     ASSERT_SAME(selected, kept(wanted, is_odd));
@@ -71,7 +72,8 @@ TEST_P(Tiles, ThatTheDeviceCannotHoldAreRefusedBeforeTheLaunch) {
   const auto a = upload(std::vector<float>(10, 1));
   const auto b = upload(std::vector<float>(10, 2));
   const auto compilations = sw::cache_stats().compilations;
-  EXPECT_THAT([&] { sw::to_vector(a + b, sw::tile<1024, 32>).sync(); }, throws<sw::LaunchError>("262144 bytes of shared memory"));
+  EXPECT_THAT([&] { sw::to_vector(a + b, sw::tile<1024, 32>).sync(); },
+              throws<sw::LaunchError>("262144 bytes of shared memory"));
   EXPECT_EQ(sw::cache_stats().compilations, compilations);
   EXPECT_SAME(items(a + b), std::vector<float>(10, 3));
 }

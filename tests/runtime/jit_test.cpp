@@ -30,14 +30,16 @@ TEST(Inspect, CompilesForEveryArchitectureWithoutAGpu) {
 
 TEST(Inspect, UsesNewerInstructionsOnlyWhereTheyExist) {
   const auto sums = sw::scan(sw::from(std::vector<float>(many)), sw::plus);
-  EXPECT_THAT(sw::ptx(sums, sw::sm(90)), testing::AllOf(HasSubstr(".target sm_90"), HasSubstr("cp.async.bulk.prefetch")));
+  EXPECT_THAT(sw::ptx(sums, sw::sm(90)),
+              testing::AllOf(HasSubstr(".target sm_90"), HasSubstr("cp.async.bulk.prefetch")));
   EXPECT_THAT(sw::ptx(sums, sw::sm(80)), testing::AllOf(HasSubstr("cp.async.cg"), testing::Not(HasSubstr("bulk"))));
   EXPECT_THAT(sw::ptx(sums, sw::sm(75)), testing::Not(HasSubstr("cp.async")));
 }
 
 TEST(Inspect, SourceStandsAloneWithAKernelForEachPass) {
   EXPECT_THAT(sw::source(two_passes(), sw::sm(90)),
-              testing::AllOf(HasSubstr("sweep_scan_filter_pass1("), HasSubstr("sweep_scan_pass2("), testing::Not(HasSubstr("#include"))));
+              testing::AllOf(HasSubstr("sweep_scan_filter_pass1("), HasSubstr("sweep_scan_pass2("),
+                             testing::Not(HasSubstr("#include"))));
   EXPECT_THAT(sw::source(sw::to_array(two_passes(), sw::tile<64, 4>), sw::sm(90)), HasSubstr("__launch_bounds__(64,"));
 }
 
@@ -64,7 +66,8 @@ int global_gain = 1;
 
 TEST_P(Jit, ALambdaReadsItsVariablesOnEachRun) {
   int gain = 1;
-  const auto scaled = sw::from({1, 2}) | sw::map([&](auto v) { return v * gain; }) | sw::map([](auto v) { return v * global_gain; });
+  const auto scaled =
+      sw::from({1, 2}) | sw::map([&](auto v) { return v * gain; }) | sw::map([](auto v) { return v * global_gain; });
   global_gain = 1;
   EXPECT_THAT(items(scaled), ElementsAre(1, 2));
   gain = 2;
@@ -86,7 +89,7 @@ TEST_P(Jit, KernelsAreKeyedByStructure) {
   const auto x = sw::from({1.5F});
   items(sw::map(x, [](auto v) { return v * v + 81; }));
   const std::int64_t before = compilations();
-  EXPECT_THAT(items(sw::map(sw::from({2.F, 3.F}) , [](auto w) { return w * w + 82; })), ElementsAre(86, 91));
+  EXPECT_THAT(items(sw::map(sw::from({2.F, 3.F}), [](auto w) { return w * w + 82; })), ElementsAre(86, 91));
   const std::int64_t after_first = compilations();
   EXPECT_THAT(items(sw::map(sw::from({1.F, 2.F, 0.F}), [](auto u) { return u * u + 82; })), ElementsAre(83, 86, 82));
   EXPECT_EQ(after_first - before, on_gpu() || !has_gpu() ? 1 : 0);

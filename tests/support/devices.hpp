@@ -32,7 +32,7 @@ class OnEachDevice : public testing::TestWithParam<On> {
   std::optional<sw::DeviceScope> scope_;
 };
 
-#define SWEEP_TEST_ON_EACH_DEVICE(Suite)   \
+#define SWEEP_TEST_ON_EACH_DEVICE(Suite)      \
   class Suite : public test::OnEachDevice {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(test::On::host, test::On::gpu), testing::PrintToStringParamName())
 

@@ -57,8 +57,10 @@ auto from(R&& range, Extents... extents) {
   detail::require_element<detail::ItemOf<R>>();
   detail::Region region = detail::host_region(std::forward<R>(range));
   if constexpr (sizeof...(Extents) > 0) region = detail::reshaped(region, detail::Shape::of(extents...));
-  return detail::SourceExpression<T, sizeof...(Extents) == 0 ? 1 : sizeof...(Extents)>(
-      detail::source_node(detail::layout_of<T>(), std::move(region)));
+  return detail::SourceExpression < T,
+         sizeof...(Extents) == 0
+             ? 1
+             : sizeof...(Extents) > (detail::source_node(detail::layout_of<T>(), std::move(region)));
 }
 
 template <class T, std::integral... Extents>

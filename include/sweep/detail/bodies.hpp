@@ -60,7 +60,8 @@ class MapBodyOf final : public MapBody {
     [[maybe_unused]] const std::array<Column, sizeof...(I)> columns{operands[I]...};
     for (int i = 0; i < count; ++i) {
       bool faulty = false;
-      results[i] = lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults && columns[I].faults[i])...), faulty);
+      results[i] =
+          lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults && columns[I].faults[i])...), faulty);
       if constexpr (Faults) faults[i] = faulty;
     }
   }
@@ -101,7 +102,8 @@ class ScanBodyOf final : public ScanBody {
     return traced;
   }
 
-  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state, bool started) const override {
+  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state,
+           bool started) const override {
     return loop(std::index_sequence_for<Items...>{}, operands, static_cast<State*>(results), count, order,
                 *static_cast<State*>(state), started);
   }

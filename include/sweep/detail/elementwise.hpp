@@ -61,7 +61,8 @@ using Computed = std::conditional_t<arithmetic::is_short_float<T>, float, Promot
 
 template <class F, class... Xs>
 auto map_expressions(F f, const Xs&... xs) {
-  using Returned = Plain<std::decay_t<std::invoke_result_t<const F&, const Lifted<typename Xs::value_type, Traced>&...>>>;
+  using Returned =
+      Plain<std::decay_t<std::invoke_result_t<const F&, const Lifted<typename Xs::value_type, Traced>&...>>>;
   using Result = ExpressionOver<ElementOr<Returned>, Xs...>;
   static_assert(Result::rank <= 1, "sweep: pipelines compute on rank 0 and rank 1; view the items with one extent");
   require_element<Returned>();

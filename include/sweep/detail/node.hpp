@@ -88,8 +88,8 @@ struct Node {
 NodePtr source_node(const Layout* element, Region region);
 NodePtr iota_node(std::int64_t count);
 NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std::vector<NodePtr> operands);
-NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items,
-                  NodePtr init, ScanOrder order);
+NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items, NodePtr init,
+                  ScanOrder order);
 NodePtr filter_node(NodePtr items, NodePtr mask);
 NodePtr slice_node(const NodePtr& items, std::int64_t first, std::int64_t count);
 NodePtr last_node(NodePtr items);

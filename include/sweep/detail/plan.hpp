@@ -107,8 +107,8 @@ struct Pass {
   Quantity length;
   int bound = none;  // a number that the length cannot exceed
   bool reverse = false;
-  bool only_last = false;     // nothing but the last item matters
-  bool in_place = false;      // a store overwrites a load
+  bool only_last = false;       // nothing but the last item matters
+  bool in_place = false;        // a store overwrites a load
   bool needs_no_fault = false;  // it overwrites an input, which a failed run must leave alone
   std::vector<Domain> domains{Domain{}};
   std::vector<Step> steps;

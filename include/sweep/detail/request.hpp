@@ -26,7 +26,8 @@ struct Job;  // a plan and the arguments of one run of it
 class Run;   // a job on a stream
 
 [[noreturn]] inline void throw_small_destination(std::int64_t items, std::int64_t room) {
-  throw ShapeError("the destination is too small: it has room for " + std::to_string(room) + " items, and the result has " + std::to_string(items));
+  throw ShapeError("the destination is too small: it has room for " + std::to_string(room) +
+                   " items, and the result has " + std::to_string(items));
 }
 
 /// The GPU that holds any of a request's arrays, if one does.

@@ -8,10 +8,10 @@ namespace sweep::detail {
 enum class Fault : unsigned {
   none,
   division_by_zero,
-  lengths_differ,     // left and right: the two lengths
-  small_destination,  // left: the items; right: the room
-  slice_out_of_range, // left: the slice's end; right: the length
-  last_of_nothing,    // left: 1; right: the length
+  lengths_differ,      // left and right: the two lengths
+  small_destination,   // left: the items; right: the room
+  slice_out_of_range,  // left: the slice's end; right: the length
+  last_of_nothing,     // left: 1; right: the length
 };
 
 /// Whether two lengths pass the check that would otherwise raise `fault`.

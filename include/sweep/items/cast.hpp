@@ -17,8 +17,9 @@ template <class T, detail::Operand X>
 auto cast(const X& x) {
   constexpr bool converts = detail::same_structure<T, detail::ElementOf<X>>();
   detail::require_element<T>();
-  static_assert(converts || !Element<T>,
-                "sweep: cast converts between scalars, or structs with matching fields; write sweep::make or sweep::map");
+  static_assert(
+      converts || !Element<T>,
+      "sweep: cast converts between scalars, or structs with matching fields; write sweep::make or sweep::map");
   if constexpr (!converts || (detail::Lazy<X> && std::same_as<T, detail::ElementOf<X>>)) return x;
   else return detail::elementwise<detail::Unchanged, T>(x);
 }

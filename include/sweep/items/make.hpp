@@ -19,7 +19,8 @@ auto make_from(TypeList<Fields...> /*fields*/, const Xs&... xs) {
     if constexpr (sizeof...(Fields) == sizeof...(Xs)) return (same_structure<Fields, ElementOf<Xs>>() && ...);
     else return false;
   }();
-  static_assert(fits, "sweep: make takes one value for each field of the struct, in order; nest make for inner structs");
+  static_assert(fits,
+                "sweep: make takes one value for each field of the struct, in order; nest make for inner structs");
   if constexpr (fits) return elementwise<Assemble<Struct>, Fields...>(xs...);
   else return Struct{};
 }

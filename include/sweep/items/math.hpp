@@ -13,18 +13,18 @@ using Real = std::conditional_t<Floating<Common<Xs...>>, Common<Xs...>, double>;
 
 }  // namespace detail
 
-#define SWEEP_MATH(function, arity)                                                  \
-  SWEEP_PRIMITIVE(std, function, false)                                              \
-  template <detail::Number... Xs>                                                    \
-    requires(sizeof...(Xs) == (arity))                                               \
-  auto function(const Xs&... xs) {                                                   \
+#define SWEEP_MATH(function, arity)                                                   \
+  SWEEP_PRIMITIVE(std, function, false)                                               \
+  template <detail::Number... Xs>                                                     \
+    requires(sizeof...(Xs) == (arity))                                                \
+  auto function(const Xs&... xs) {                                                    \
     return detail::call_on<detail::primitives::function, detail::Real<Xs...>>(xs...); \
   }
 
-#define SWEEP_MATH_TEST(function)                                                  \
-  SWEEP_PRIMITIVE(std, function, false)                                            \
-  template <detail::Number X>                                                      \
-  auto function(const X& x) {                                                      \
+#define SWEEP_MATH_TEST(function)                                                   \
+  SWEEP_PRIMITIVE(std, function, false)                                             \
+  template <detail::Number X>                                                       \
+  auto function(const X& x) {                                                       \
     return detail::call_on<detail::primitives::function, detail::Real<X>, bool>(x); \
   }
 
@@ -51,8 +51,8 @@ SWEEP_PRIMITIVE(arithmetic, larger, false)
 #undef SWEEP_MATH_TEST
 #undef SWEEP_MATH
 
-template <detail::Number X>
-auto abs(const X& x) {
+                                                    template <detail::Number X>
+                                                    auto abs(const X& x) {
   return detail::call_on<detail::primitives::absolute, detail::Promoted<detail::ElementOf<X>>>(x);
 }
 

@@ -25,37 +25,37 @@ using IntegerOr = std::conditional_t<Integer<T>, Promoted<T>, int>;
 #define SWEEP_BINARY_OPERATOR(symbol, ...)       \
   template <class A, class B>                    \
     requires detail::OperatorOperands<A, B>      \
-  auto operator symbol(const A & a, const B & b) { \
+  auto operator symbol(const A& a, const B& b) { \
     __VA_ARGS__;                                 \
   }
 
-#define SWEEP_COMPOUND_OPERATOR(symbol)                                  \
-  template <class T, class Mode, detail::Number B>                       \
-  Value<T, Mode>& operator symbol##=(Value<T, Mode>& a, const B & b) {   \
-    return a = a symbol b;                                               \
-  }                                                                      \
-  template <class T, int Rank, std::size_t Widest, detail::Number B>     \
+#define SWEEP_COMPOUND_OPERATOR(symbol)                                   \
+  template <class T, class Mode, detail::Number B>                        \
+  Value<T, Mode>& operator symbol##=(Value<T, Mode>& a, const B & b) {    \
+    return a = a symbol b;                                                \
+  }                                                                       \
+  template <class T, int Rank, std::size_t Widest, detail::Number B>      \
   auto& operator symbol##=(Expression<T, Rank, Widest>& a, const B & b) { \
-    return a = cast<T>(a symbol b);                                      \
+    return a = cast<T>(a symbol b);                                       \
   }
 
-#define SWEEP_ARITHMETIC(symbol, function, is_division)                                                          \
-  SWEEP_PRIMITIVE(arithmetic, function, is_division)                                                             \
-  SWEEP_BINARY_OPERATOR(symbol,                                                                                  \
-                        return detail::call_on<detail::primitives::function, detail::Promoted<detail::Common<A, B>>>(a, b)) \
+#define SWEEP_ARITHMETIC(symbol, function, is_division)                                                           \
+  SWEEP_PRIMITIVE(arithmetic, function, is_division)                                                              \
+  SWEEP_BINARY_OPERATOR(                                                                                          \
+      symbol, return detail::call_on<detail::primitives::function, detail::Promoted<detail::Common<A, B>>>(a, b)) \
   SWEEP_COMPOUND_OPERATOR(symbol)
 
-#define SWEEP_INTEGER_ARITHMETIC(symbol, function, is_division)                                        \
-  SWEEP_PRIMITIVE(arithmetic, function, is_division)                                                   \
-  SWEEP_BINARY_OPERATOR(symbol, using T = detail::Common<A, B>; detail::require_integers<T>();         \
+#define SWEEP_INTEGER_ARITHMETIC(symbol, function, is_division)                                           \
+  SWEEP_PRIMITIVE(arithmetic, function, is_division)                                                      \
+  SWEEP_BINARY_OPERATOR(symbol, using T = detail::Common<A, B>; detail::require_integers<T>();            \
                         return detail::call_on<detail::primitives::function, detail::IntegerOr<T>>(a, b)) \
   SWEEP_COMPOUND_OPERATOR(symbol)
 
-#define SWEEP_SHIFT(symbol, function)                                                                             \
-  SWEEP_PRIMITIVE(arithmetic, function, false)                                                                    \
-  SWEEP_BINARY_OPERATOR(symbol, using T = detail::IntegerOr<detail::ElementOf<A>>;                                \
-                        using Count = detail::IntegerOr<detail::ElementOf<B>>;                                    \
-                        detail::require_integers<detail::Common<A, B>>();                                         \
+#define SWEEP_SHIFT(symbol, function)                                                                              \
+  SWEEP_PRIMITIVE(arithmetic, function, false)                                                                     \
+  SWEEP_BINARY_OPERATOR(symbol, using T = detail::IntegerOr<detail::ElementOf<A>>;                                 \
+                        using Count = detail::IntegerOr<detail::ElementOf<B>>;                                     \
+                        detail::require_integers<detail::Common<A, B>>();                                          \
                         return detail::elementwise<detail::Call<detail::primitives::function, T>, T, Count>(a, b)) \
   SWEEP_COMPOUND_OPERATOR(symbol)
 

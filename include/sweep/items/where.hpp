@@ -27,7 +27,8 @@ auto where(const Condition& condition, const A& a, const B& b) {
   } else {
     using T = detail::ElementOf<A>;
     constexpr bool alike = std::same_as<T, detail::ElementOf<B>>;
-    static_assert(alike, "sweep: the two sides of where are different types; convert one with sweep::cast or sweep::make");
+    static_assert(alike,
+                  "sweep: the two sides of where are different types; convert one with sweep::cast or sweep::make");
     if constexpr (alike) return detail::elementwise<detail::Select, bool, T, T>(condition, a, b);
     else return a;
   }

@@ -93,20 +93,24 @@ constexpr bool same_items() {
 
 template <bool SameCount, bool SameItems, bool SameRank>
 void require_match() {
-  static_assert(SameCount, "sweep: into needs one destination for each part of the zip; pass sweep::zip(a, b) or std::tie(a, b)");
+  static_assert(SameCount,
+                "sweep: into needs one destination for each part of the zip; pass sweep::zip(a, b) or std::tie(a, b)");
   static_assert(SameItems,
                 "sweep: the destination's element type differs from the expression's; write sweep::cast<T>(x), or name "
                 "the accumulator with scan<T>");
-  static_assert(!SameItems || SameRank, "sweep: the destination's rank differs from the expression's; view it with that rank");
+  static_assert(!SameItems || SameRank,
+                "sweep: the destination's rank differs from the expression's; view it with that rank");
 }
 
 template <class... Named, class... Sinks, class X>
 auto write_to(const std::tuple<Sinks...>& sinks, const X& x) {
   return unpack(x, [&]<class... Parts>(const Parts&... parts) {
     if constexpr (sizeof...(Sinks) == sizeof...(Parts)) {
-      require_match<true, (same_items<typename Sinks::value_type, typename Parts::value_type>() && ...),
-                    ((Sinks::rank == any_rank || Sinks::rank == Parts::rank || (Sinks::rank == 1 && Parts::rank == 0)) && ...)>();
-      return std::apply([&](const auto&... each) { return make_result<is_zip<X>, Named...>(std::tie(parts...), each...); }, sinks);
+      require_match<
+          true, (same_items<typename Sinks::value_type, typename Parts::value_type>() && ...),
+          ((Sinks::rank == any_rank || Sinks::rank == Parts::rank || (Sinks::rank == 1 && Parts::rank == 0)) && ...)>();
+      return std::apply(
+          [&](const auto&... each) { return make_result<is_zip<X>, Named...>(std::tie(parts...), each...); }, sinks);
     } else {
       require_match<sizeof...(Sinks) == sizeof...(Parts), true, true>();
       return to_vector(x);

@@ -33,7 +33,8 @@ class [[nodiscard("sweep: nothing runs until you call .sync()")]] Result
   /// A Boost.Hana tuple of the Tiles that a GPU may run this with.
   static constexpr Tiles tiles{};
 
-  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks) : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
+  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks)
+      : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
 
   /// The GPU that holds its arrays, or else the default device.
   [[nodiscard]] Device device() const {
@@ -78,7 +79,8 @@ namespace detail {
 template <bool Zipped, class... Named, class... Parts, class... Sinks>
 auto make_result(const std::tuple<const Parts&...>& parts, Sinks... sinks) {
   using Tiles = decltype(candidate_tiles<largest_of(Parts::widest_input...), Named...>());
-  auto nodes = std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
+  auto nodes =
+      std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
   return Result<Tiles, Zipped, Sinks...>(std::move(nodes), std::move(sinks)...);
 }
 

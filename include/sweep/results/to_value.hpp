@@ -7,7 +7,8 @@ namespace detail {
 
 template <int Rank>
 void require_one_value() {
-  static_assert(Rank == 0, "sweep: to_value takes rank 0; write sweep::to_value(sweep::last(x)), or sweep::to_vector(x)");
+  static_assert(Rank == 0,
+                "sweep: to_value takes rank 0; write sweep::to_value(sweep::last(x)), or sweep::to_vector(x)");
 }
 
 template <class T, int Rank>

@@ -21,7 +21,8 @@ auto filter(const X& x, const Keep& mask_or_predicate) {
   using Mask = decltype(given);
   static_assert(Integer<typename Mask::value_type>,
                 "sweep: a filter's mask or predicate must give bool or an integer; write a comparison, as in x > 0");
-  const detail::NodePtr mask = cast<std::conditional_t<Scalar<typename Mask::value_type>, bool, typename Mask::value_type>>(given).node();
+  const detail::NodePtr mask =
+      cast<std::conditional_t<Scalar<typename Mask::value_type>, bool, typename Mask::value_type>>(given).node();
   return detail::each_part(x, [&]<class Part>(const Part& part) {
     using Result = detail::ExpressionOver<typename Part::value_type, Part, Mask>;
     static_assert(Result::rank == 1, "sweep: filter takes rank 1; view the items with one extent");

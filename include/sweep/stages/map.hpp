@@ -8,8 +8,8 @@ namespace sweep {
 namespace detail {
 
 template <class F, class... Ts>
-concept Traceable = std::invocable<const F&, const Lifted<Ts, Traced>&...> &&
-                    std::invocable<const F&, const Lifted<Ts, Direct>&...>;
+concept Traceable =
+    std::invocable<const F&, const Lifted<Ts, Traced>&...> && std::invocable<const F&, const Lifted<Ts, Direct>&...>;
 
 template <bool IsTraceable>
 void require_traceable() {

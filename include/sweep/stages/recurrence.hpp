@@ -30,7 +30,8 @@ struct RecurrenceRule {
   }
 
   auto join(const auto& earlier, const auto& later) const {
-    if constexpr (Floating<T>) return make<Carry>(product_or(0, earlier.gain, later.gain), resume(earlier.offset, later));
+    if constexpr (Floating<T>)
+      return make<Carry>(product_or(0, earlier.gain, later.gain), resume(earlier.offset, later));
     else return make<Carry>(earlier.gain * later.gain, resume(earlier.offset, later));
   }
 
@@ -56,8 +57,8 @@ auto recurrence_with(const A& a, const B& b, const Options&... options) {
   if constexpr (numbers) {
     using T = std::conditional_t<std::is_void_v<Named>, Widened<Common<A, B>>, Named>;
     NodePtr init = has_init<Options...> ? init_node<T>(options...) : scalar_expression<T>(c<0>).node();
-    return scan_expression(RecurrenceRule<T>{}, std::move(init), {false, is_reversed<Options...>},
-                           as_expression<T>(a), as_expression<T>(b));
+    return scan_expression(RecurrenceRule<T>{}, std::move(init), {false, is_reversed<Options...>}, as_expression<T>(a),
+                           as_expression<T>(b));
   } else {
     return Expression<int>();
   }

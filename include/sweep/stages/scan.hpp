@@ -26,8 +26,10 @@ constexpr ScanMistake find_scan_mistake() {
   if constexpr (!same_structure<T, Item>()) return items;
   else if constexpr (BuiltInOperator<Op>) return Op::template accepts<T> ? none : built_in;
   else if constexpr (!Traceable<Op, T, T>) return untraceable;
-  else if constexpr (!same_structure<T, Plain<std::decay_t<std::invoke_result_t<const Op&, Argument, Argument>>>>()) return result;
-  else if constexpr (HasIdentity<Op, T>) return same_structure<T, Plain<decltype(std::declval<Op>().template identity<T>())>>() ? none : identity;
+  else if constexpr (!same_structure<T, Plain<std::decay_t<std::invoke_result_t<const Op&, Argument, Argument>>>>())
+    return result;
+  else if constexpr (HasIdentity<Op, T>)
+    return same_structure<T, Plain<decltype(std::declval<Op>().template identity<T>())>>() ? none : identity;
   else return NeedsIdentity ? no_start : none;
 }
 
@@ -35,21 +37,25 @@ template <ScanMistake Mistake>
 void report() {
   using enum ScanMistake;
   require_traceable<Mistake != untraceable>();
-  static_assert(Mistake != items, "sweep: the items do not convert to the accumulator; build it with sweep::make first");
-  static_assert(Mistake != built_in,
-                "sweep: this operator does not take this type: the bit operators take integers, log_add_exp floats, and "
-                "none takes structs; convert with sweep::cast, or write a sweep::monoid");
+  static_assert(Mistake != items,
+                "sweep: the items do not convert to the accumulator; build it with sweep::make first");
+  static_assert(
+      Mistake != built_in,
+      "sweep: this operator does not take this type: the bit operators take integers, log_add_exp floats, and "
+      "none takes structs; convert with sweep::cast, or write a sweep::monoid");
   static_assert(Mistake != result, "sweep: an operator must return the type that it takes; build it with sweep::make");
   static_assert(Mistake != identity,
                 "sweep: a monoid's identity must have the type of the scanned items; convert one of them");
-  static_assert(Mistake != no_start,
-                "sweep: an exclusive scan needs a first value; pass sweep::init(value), or use sweep::monoid(f, identity)");
+  static_assert(
+      Mistake != no_start,
+      "sweep: an exclusive scan needs a first value; pass sweep::init(value), or use sweep::monoid(f, identity)");
 }
 
 /// The first state of a scan that has no `init`; null where it is the first item.
 template <class T, bool Exclusive, class Op>
 NodePtr default_init(const Op& op) {
-  if constexpr (Exclusive && requires { Op::template empty<T>(); }) return scalar_expression<T>(Op::template empty<T>()).node();
+  if constexpr (Exclusive && requires { Op::template empty<T>(); })
+    return scalar_expression<T>(Op::template empty<T>()).node();
   else if constexpr (HasIdentity<Op, T>) return scalar_expression<T>(op.template identity<T>()).node();
   else return nullptr;
 }
@@ -59,7 +65,8 @@ auto scan_expression(Rule rule, NodePtr init, ScanOrder order, const Xs&... item
   using Result = ExpressionOver<typename Rule::State, Xs...>;
   static_assert(Result::rank == 1, "sweep: a scan takes rank 1; view the items with one extent");
   auto body = std::make_shared<ScanBodyOf<Rule, typename Xs::value_type...>>(std::move(rule));
-  return Result(scan_node(layout_of<typename Rule::State>(), std::move(body), {items.node()...}, std::move(init), order));
+  return Result(
+      scan_node(layout_of<typename Rule::State>(), std::move(body), {items.node()...}, std::move(init), order));
 }
 
 template <class Named, bool Exclusive, AnyExpression X, class Op, class... Options>

@@ -1,0 +1,125 @@
+// The pipelines that the benchmark times, written as a user would write them.
+#include "workload.hpp"
+
+namespace bench {
+namespace {
+
+namespace sw = sweep;
+
+constexpr std::int64_t large = 1 << 28;
+
+sw::Expression<std::uint32_t> noise(std::int64_t size, std::uint64_t seed) {
+  return sw::iota(size) | sw::map([seed](auto i) {
+           const auto z = (i + seed * 0x1234567fULL) * 0x9e3779b97f4a7c15ULL;
+           const auto mixed = (z ^ (z >> 31)) * 0xd6e8feb86659fd93ULL;
+           return sw::cast<std::uint32_t>((mixed ^ (mixed >> 29)) >> 16);
+         });
+}
+
+template <class T>
+sw::Array<T> stored(const auto& x) {
+  return sw::to_array(sw::cast<T>(x)).sync();
+}
+
+auto uniform(std::int64_t size, std::uint64_t seed) { return (noise(size, seed) >> 8) * 0x1p-24F; }
+sw::Array<float> centred(std::int64_t size) { return stored<float>(uniform(size, 1) - 0.5); }
+
+template <class T>
+sw::Array<T> steps(std::int64_t size) {
+  return stored<T>(sw::cast<int>(noise(size, 1) % 7) - 3);
+}
+
+// One byte in 8 is a comma, one in 64 a quote, and the rest are letters.
+sw::Array<std::uint8_t> csv_text(std::int64_t size) {
+  const auto draw = noise(size, 9) & 63;
+  return stored<std::uint8_t>(sw::where(draw < 8, ',', sw::where(draw == 8, '"', 'a' + draw % 26)));
+}
+
+template <class T>
+std::string mismatch(const sw::Array<T>& ours, const sw::Array<T>& theirs, std::int64_t count) {
+  if constexpr (std::same_as<T, float>) {
+    constexpr double tolerance = 2e-3;  // both round, in different groupings
+    const double difference = relative_difference(ours.data(), theirs.data(), count);
+    return difference <= tolerance ? "" : "differs by " + std::to_string(difference) + " of the largest value";
+  } else {
+    return same_bytes(ours.data(), theirs.data(), count * std::int64_t{sizeof(T)}) ? "" : "differs";
+  }
+}
+
+/// `peer` gets the pipeline's first and second input.
+template <class In, class X>
+Contest contest(const sw::Stream& stream, Call (*peer)(const Buffers&), const sw::Array<In>& first, const X& pipeline,
+                const void* second = nullptr) {
+  using T = typename X::value_type;
+  const std::int64_t size = first.size();
+  const auto ours = sw::allocate<T>(size);
+  const auto theirs = sw::allocate<T>(size);
+  const auto middle = sw::allocate<T>(size);
+  const Call call_peer = peer({stream.native_handle(), size, first.data(), second, middle.data(), theirs.data()});
+  const auto operation = sw::into(ours, pipeline);
+
+  call_peer();
+  const std::int64_t count = operation.sync_on(stream);
+  const bool counts_agree = count == size || count == peer::kept();
+  return {[=] {
+            sw::Context context(stream);
+            operation.enqueue(context);
+          },
+          [call_peer, theirs, middle] { call_peer(); },
+          counts_agree ? mismatch(ours, theirs, count) : "keeps another number of items"};
+}
+
+/// A pipeline of one input.
+template <class In>
+Workload over(std::string name, double bytes_per_item, Call (*peer)(const Buffers&),
+              sw::Array<In> (*input)(std::int64_t), auto pipeline, std::int64_t size = large) {
+  return {std::move(name), bytes_per_item * double(size), [=](const sw::Stream& stream) {
+            const sw::Array<In> x = input(size);
+            return contest(stream, peer, x, pipeline(x));
+          }};
+}
+
+Contest recurrence(const sw::Stream& stream) {
+  const auto x = centred(large);
+  const auto decay = stored<float>(0.9 + 0.1 * uniform(large, 2));
+  return contest(stream, peer::recurrence, x, sw::recurrence(decay, x), decay.data());
+}
+
+}  // namespace
+
+std::vector<Workload> workloads() {
+  const auto sum = sw::scan(sw::plus);
+  const auto positive = sw::filter([](auto x) { return x > 0; });
+  const auto wide_noise = +[](std::int64_t size) { return stored<std::int64_t>(noise(size, 1)); };
+  const auto drawdown = [=](const auto& x) {
+    const auto level = x | sum;
+    return sw::scan(level, sw::maximum) - level;
+  };
+  const auto csv_fields = [](const auto& text) {
+    return sw::cast<std::uint32_t>(sw::iota(text.size())) |
+           sw::filter(text == ',' && !sw::scan(text == '"', sw::bit_xor));
+  };
+
+  std::vector<Workload> list{
+      over("sum_i32", 8, peer::sum_i32, steps<int>, sw::scan<int>(sw::plus)),
+      over("sum_f32", 8, peer::sum_f32, centred, sum),
+      over("sum_i64", 16, peer::sum_i64, wide_noise, sum),
+      over("sum_u8_u32", 5, peer::sum_u8_u32, csv_text, sw::scan<std::uint32_t>(sw::plus)),
+      over("running_norm", 8, peer::running_norm, centred, [=](const auto& x) { return sw::sqrt(x * x | sum); }),
+      over("select", 6, peer::select, centred, positive),
+      over("logcumsumexp", 8, peer::logcumsumexp, centred, sw::scan(sw::log_add_exp)),
+      {"recurrence", 12.0 * large, recurrence},
+      over("drawdown", 8, peer::drawdown, centred, drawdown),
+      over("clamped_motion", 8, peer::clamped_motion, centred,
+           [=](const auto& x) { return sw::clamp(x | sum, -64, 64) | sum; }),
+      over("delta_of_delta", 10, peer::delta_of_delta, steps<std::int16_t>, sum | sum),
+      over("csv_fields", 1.25, peer::csv_fields, csv_text, csv_fields),
+      over("select_sum", 6, peer::select_sum, centred, positive | sum),
+  };
+  for (const int log : {10, 13, 16, 20, 22, 24})
+    list.push_back(
+        over("sum_i32 2^" + std::to_string(log), 8, peer::sum_i32, steps<int>, sw::scan<int>(sw::plus), 1 << log));
+  return list;
+}
+
+}  // namespace bench

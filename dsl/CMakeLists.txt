@@ -4,7 +4,7 @@ set(device_library
   ${PROJECT_SOURCE_DIR}/include/sweep/half.hpp
   ${PROJECT_SOURCE_DIR}/include/sweep/detail/arithmetic.hpp
   ${PROJECT_SOURCE_DIR}/include/sweep/detail/status.hpp)
-foreach(part basics collectives ticket look_back memory stage streams flat_tile)
+foreach(part basics collectives ticket look_back memory stage streams kept_writer flat_tile)
   list(APPEND device_library ${CMAKE_CURRENT_SOURCE_DIR}/device/${part}.cuh)
 endforeach()
 

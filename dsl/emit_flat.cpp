@@ -144,8 +144,9 @@ class FlatEmitter {
       const Buffer& buffer = plan_.buffers[store.buffer];
       const std::string target = global(loop_.store_address(output.index), store.buffer, buffer.access);
       if (const int domain = pass_.steps[store.step].domain; domain > root_domain)
-        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {}, {});", output.index, output.items, target,
-                   output.offset, loop_.first_place(domain), declarations_.number(buffer.capacity, "capacity"));
+        lines_.add("auto writer{} = write_kept<{}, /*in place*/ {}>(tile, {}, {}, {}, {});", output.index, output.items,
+                   output.in_place, target, output.offset, loop_.places(domain),
+                   declarations_.number(buffer.capacity, "capacity"));
       else
         lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
     }

@@ -85,11 +85,12 @@ std::string LoopEmitter::joined(const Carry& carry, const std::string& earlier, 
   return fmt::format("join{}(arguments, {}, {})", carry.index, earlier, later);
 }
 
-std::string LoopEmitter::first_place(int domain) const {
+std::string LoopEmitter::places(int domain) const {
   for (std::size_t level = 0;; ++level)
     for (const Carry& carry : levels_.at(level).carries)
       if (carry.kind == Carry::Kind::count && carry.index == domain)
-        return fmt::format("before{}.{}", level, member(carry));
+        return fmt::format("Places<{2}>{{before{0}.{1}, total{0}.{1}}}", level, member(carry),
+                           declarations_.type(carry.type));
 }
 
 void LoopEmitter::emit_definitions(Lines& lines) {
@@ -233,7 +234,7 @@ void LoopEmitter::emit_step(Lines& lines, int index, bool last_run) {
   switch (step.kind) {
     case Step::Kind::load: break;
     case Step::Kind::iota:
-      lines.add("const i64 {} = opaque({}{});", name_of(index), declarations_.number(step.first, "first"),
+      lines.add("const i64 {} = {}{};", name_of(index), declarations_.number(step.first, "first"),
                 step.domain == uniform ? "" : " + index");
       break;
     case Step::Kind::map: emit_map(lines, index); break;
@@ -245,6 +246,7 @@ void LoopEmitter::emit_step(Lines& lines, int index, bool last_run) {
   }
 }
 
+// The variable is not const: NVRTC tries to fold a const integer anew at each use, in exponential time.
 void LoopEmitter::emit_map(Lines& lines, int index) {
   const Step& step = pass_.steps[index];
   const std::string name = name_of(index);
@@ -258,8 +260,8 @@ void LoopEmitter::emit_map(Lines& lines, int index) {
     if (pass_.steps[operand].may_be_faulty) call += fmt::format(", {}_faulty", name_of(operand));
   }
   const std::string type = declarations_.type(step.element);
-  if (step.domain > root_domain) lines.add("const {0} {1} = kept{2} ? {3}) : {0}{{}};", type, name, step.domain, call);
-  else lines.add("const {} {} = {});", type, name, call);
+  if (step.domain > root_domain) lines.add("{0} {1} = kept{2} ? {3}) : {0}{{}};", type, name, step.domain, call);
+  else lines.add("{} {} = {});", type, name, call);
 }
 
 void LoopEmitter::emit_scan(Lines& lines, int index, bool last_run) {

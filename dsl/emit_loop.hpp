@@ -42,8 +42,8 @@ class LoopEmitter {
   std::string quantity(Quantity quantity);
   std::string status();
 
-  /// The expression for the first place that a thread's kept items of a domain take.
-  [[nodiscard]] std::string first_place(int domain) const;
+  /// The expression for the Places that a thread's kept items of a domain take.
+  [[nodiscard]] std::string places(int domain) const;
 
   [[nodiscard]] bool may_raise() const;
 

@@ -68,7 +68,11 @@ class Scheduler {
     const auto length =
         static_cast<std::int64_t>(std::min<std::uint64_t>(graph_.size_classes[pass_.bound], 1ULL << 62));
     const bool one_large_tile = length > small && length <= large;  // which needs no ticket and no tree
-    return pass_.only_last || (!one_large_tile && length / large < gpu_.multiprocessors) ? small : large;
+    if (pass_.only_last || (!one_large_tile && length / large < gpu_.multiprocessors)) return small;
+    const bool waits_long = levels_.size() > 1 || pass_.domains.size() > 1 || (!levels_.empty() && item_bytes >= 8);
+    const bool has_room = gpu_.shared_bytes_per_multiprocessor >= 7 * tuning::tile_bytes && scratch_bound < tile_bytes;
+    const bool has_many = length / (2 * large) >= std::int64_t{tuning::tiles_before_doubling} * gpu_.multiprocessors;
+    return waits_long && has_room && has_many ? 2 * large : large;
   }
 
   // Outputs leave in smaller rounds if that is what it takes to fit.
@@ -98,9 +102,9 @@ class Scheduler {
 
   // An output takes the place of an input of its width, so that a waiting tile holds little but input.
   void place_stages(FlatSchedule& schedule, int round_bytes) const {
-    const auto reserve = [&](const Stream& stream, int items) {
+    const auto reserve = [&](const Stream& stream, int items, int padding = 0) {
       const StagePlace place{stream.index, items, static_cast<int>(schedule.warp_bytes)};
-      schedule.warp_bytes += std::int64_t{warp_threads} * items * stream.width;
+      schedule.warp_bytes += std::int64_t{warp_threads} * (items + padding) * stream.width;
       return place;
     };
     for (const Stream& input : inputs_) schedule.inputs.push_back(reserve(input, schedule.tile.items));
@@ -108,11 +112,13 @@ class Scheduler {
     for (const Stream& output : outputs_) {
       if (const auto input = std::ranges::find(vacant, output.width, &Stream::width); input != vacant.end()) {
         input->width = 0;
-        schedule.outputs.push_back({output.index, schedule.tile.items, schedule.inputs[input - vacant.begin()].offset});
+        schedule.outputs.push_back(
+            {output.index, schedule.tile.items, schedule.inputs[input - vacant.begin()].offset, true});
       } else {
         const int round =
             static_cast<int>(std::bit_ceil(static_cast<unsigned>((round_bytes + output.width - 1) / output.width)));
-        schedule.outputs.push_back(reserve(output, std::min(round, schedule.tile.items)));
+        const bool is_filtered = pass_.steps[pass_.stores[output.index].step].domain > root_domain;
+        schedule.outputs.push_back(reserve(output, std::min(round, schedule.tile.items), is_filtered ? 1 : 0));
       }
     }
   }

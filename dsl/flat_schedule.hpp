@@ -7,9 +7,10 @@ namespace sweep::dsl {
 
 /// An input's or output's place in each warp's shared memory.
 struct StagePlace {
-  int index;   // a step or a store
-  int items;   // for each thread. An output with fewer than the tile's leaves in rounds
-  int offset;  // in bytes, from the warp's
+  int index;              // a step or a store
+  int items;              // for each thread. An output with fewer than the tile's leaves in rounds
+  int offset;             // in bytes, from the warp's
+  bool in_place = false;  // an output in an input's stage
 };
 
 struct FlatSchedule {

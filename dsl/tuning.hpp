@@ -8,6 +8,10 @@ namespace sweep::dsl::tuning {
 /// The input that a tile holds while it waits for earlier tiles.
 inline constexpr std::int64_t tile_bytes = std::int64_t{32} * 1024;
 
+/// A pass that waits twice, filters, or has wide items gains from tiles of twice that size, given this many of them
+/// for each multiprocessor.
+inline constexpr int tiles_before_doubling = 16;
+
 /// Smaller tiles fill the GPU sooner. They are used while there would be fewer large tiles than multiprocessors.
 inline constexpr std::int64_t small_tile_bytes = std::int64_t{8} * 1024;
 

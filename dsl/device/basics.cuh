@@ -25,12 +25,6 @@ SWEEP_INLINE T with_bits(u16 bits) {
   return value;
 }
 
-/// Hides where a number comes from, at no cost. NVRTC can take exponential time on long expressions of an index.
-SWEEP_INLINE i64 opaque(i64 number) {
-  asm("" : "+l"(number));
-  return number;
-}
-
 /// A value of any size as 32-bit words, which shuffles and atomics can move.
 template <class T>
 union Words {

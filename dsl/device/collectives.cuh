@@ -14,7 +14,7 @@ template <class T>
 SWEEP_INLINE T shuffle_up(const T& value, u32 distance) {
   Words<T> words = words_of(value);
 #pragma unroll
-  for (u32& word : words.word) word = __shfl_up_sync(all_lanes, word, distance);
+  for (int i = 0; i < words.count; ++i) words.word[i] = __shfl_up_sync(all_lanes, words.word[i], distance);
   return words.value;
 }
 
@@ -22,7 +22,7 @@ template <class T>
 SWEEP_INLINE T from_lane(const T& value, u32 lane) {
   Words<T> words = words_of(value);
 #pragma unroll
-  for (u32& word : words.word) word = __shfl_sync(all_lanes, word, lane);
+  for (int i = 0; i < words.count; ++i) words.word[i] = __shfl_sync(all_lanes, words.word[i], lane);
   return words.value;
 }
 

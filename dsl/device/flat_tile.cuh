@@ -18,6 +18,7 @@ struct FlatTile {
   u32 tiles;
   i64 warp_first;  // the index of the warp's first item in memory
   u32 warp_count;  // how many of its items are real
+  bool is_full;
 
   SWEEP_INLINE static u32 tiles_for(i64 length) { return length > 0 ? u64(length - 1) / size + 1 : 1; }
   SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return Reverse ? count - 1 - index : index; }
@@ -25,6 +26,7 @@ struct FlatTile {
   SWEEP_INLINE FlatTile(Ticket taken, i64 length) : ticket(taken), tiles(tiles_for(length)) {
     warp_first = mirrored(ticket.index, tiles) * size + mirrored(warp_index(), Threads / 32) * (32 * Items);
     warp_count = max(0ll, min(length - warp_first, i64(32 * Items)));
+    is_full = __all_sync(all_lanes, warp_count == 32 * Items);  // a vote, so that the compiler knows the warp agrees
   }
 
   /// The grid covers the longest that a length which depends on the data can be.
@@ -48,7 +50,7 @@ struct FlatTile {
 #pragma unroll 1
     for (u32 turn = 0; turn < Items / BatchItems; ++turn) {
       const u32 first = mirrored(turn, Items / BatchItems) * BatchItems;
-      if (warp_count == 32 * Items) {
+      if (is_full) {
 #pragma unroll
         for (u32 i = 0; i < BatchItems / GroupItems; ++i)
           walk_group<GroupItems>(first + mirrored(i, BatchItems / GroupItems) * GroupItems, step, streams...);

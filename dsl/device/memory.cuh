@@ -24,6 +24,20 @@ SWEEP_INLINE void copy_piece(void* to, const void* from) {
   *static_cast<Piece<Bytes>*>(to) = *static_cast<const Piece<Bytes>*>(from);
 }
 
+/// A store to global memory under a predicate. An `if` would become a branch around its address and its load.
+template <class Value>
+SWEEP_INLINE void store_if(bool wanted, void* to, const Value& value) {
+#define SWEEP_STORE_IF(instruction, ...)                                                                            \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." instruction "; }" ::"r"(u32(wanted)), "l"(to), \
+               __VA_ARGS__)
+  if constexpr (sizeof(Value) == 1) SWEEP_STORE_IF("u8 [%1], %2", "r"(u32(value)));
+  else if constexpr (sizeof(Value) == 2) SWEEP_STORE_IF("u16 [%1], %2", "h"(value));
+  else if constexpr (sizeof(Value) == 4) SWEEP_STORE_IF("u32 [%1], %2", "r"(value));
+  else if constexpr (sizeof(Value) == 8) SWEEP_STORE_IF("v2.u32 [%1], {%2, %3}", "r"(value.x), "r"(value.y));
+  else SWEEP_STORE_IF("v4.u32 [%1], {%2, %3, %4, %5}", "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w));
+#undef SWEEP_STORE_IF
+}
+
 /// From global to shared memory. The bytes are there after `wait_for_loads`.
 template <u32 Bytes>
 SWEEP_INLINE void start_load(void* to, const void* from) {

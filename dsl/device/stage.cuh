@@ -48,10 +48,10 @@ struct Stage {
   }
 
   /// Shares the stage's pieces out among the lanes, as `move(offset)`.
-  template <u32 Access, class Move>
+  template <u32 Access, bool Unrolled, class Move>
   SWEEP_INLINE static void for_each_piece(Move move) {
-    constexpr u32 turns = (thread_bytes + Access - 1) / Access;
-#pragma unroll(turns < 16 ? turns : 16)
+    constexpr u32 turns = (thread_bytes + Access - 1) / Access, most = Unrolled ? 16 : 2;
+#pragma unroll(turns < most ? turns : most)
     for (u32 turn = 0; turn < turns; ++turn) {
       const u32 offset = (turn * 32 + lane_index()) * Access;
       if (thread_bytes % Access == 0 || offset < 32 * thread_bytes) move(offset);

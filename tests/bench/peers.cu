@@ -82,12 +82,19 @@ struct LogAddExp {
   __device__ float operator()(float l, float r) const { return fmaxf(l, r) + log1pf(expf(-fabsf(l - r))); }
 };
 
+// CUB's fastest path takes only built-in types, so a pair of floats travels as one 64-bit word.
+using Pair = unsigned long long;
+
+__device__ Pair pack(float low, float high) { return Pair(__float_as_uint(high)) << 32 | __float_as_uint(low); }
+__device__ float low(Pair pair) { return __uint_as_float(u32(pair)); }
+__device__ float high(Pair pair) { return __uint_as_float(u32(pair >> 32)); }
+
 struct Compose {
-  __device__ float2 operator()(float2 l, float2 r) const { return {l.x * r.x, l.y * r.x + r.y}; }
+  __device__ Pair operator()(Pair l, Pair r) const { return pack(low(l) * low(r), high(l) * low(r) + high(r)); }
 };
 
 struct SumAndPeak {
-  __device__ float2 operator()(float2 l, float2 r) const { return {l.x + r.x, fmaxf(l.y, l.x + r.y)}; }
+  __device__ Pair operator()(Pair l, Pair r) const { return pack(low(l) + low(r), fmaxf(high(l), low(l) + high(r))); }
 };
 
 }  // namespace
@@ -121,14 +128,14 @@ Call select(const Buffers& b) {
 Call recurrence(const Buffers& b) {
   const auto* x = static_cast<const float*>(b.first);
   const auto* decay = static_cast<const float*>(b.second);
-  const auto steps = by_index<float2>([=] __device__(u32 i) { return float2{decay[i], x[i]}; });
-  const auto states = write_floats(b.result, [] __device__(float2 map) { return map.y; });
+  const auto steps = by_index<Pair>([=] __device__(u32 i) { return pack(decay[i], x[i]); });
+  const auto states = write_floats(b.result, [] __device__(Pair map) { return high(map); });
   return [=] { scan(b, steps, states, Compose{}); };
 }
 
 Call drawdown(const Buffers& b) {
-  const auto pairs = read_as<float2, float>(b.first, [] __device__(float x) { return float2{x, x}; });
-  const auto falls = write_floats(b.result, [] __device__(float2 pair) { return pair.y - pair.x; });
+  const auto pairs = read_as<Pair, float>(b.first, [] __device__(float x) { return pack(x, x); });
+  const auto falls = write_floats(b.result, [] __device__(Pair pair) { return high(pair) - low(pair); });
   return [=] { scan(b, pairs, falls, SumAndPeak{}); };
 }
 

@@ -1,0 +1,127 @@
+// The output of the items that a filter keeps.
+#pragma once
+
+#include "dsl/device/streams.cuh"
+
+namespace sweep::device {
+
+/// Where a thread's kept items go: `count` of them, from place `first` of the result.
+template <class Place>
+struct Places {
+  Place first;
+  Place count;
+};
+
+/// Each thread packs its own items, `Round` at a time, and the warp then copies them out together. `InPlace` they
+/// overwrite only items of an input's stage that the thread has read. In a stage of their own, the whole warp's items
+/// are packed as one run if they fit.
+template <class Tile, int Round, bool InPlace, class Target, class T = typename Target::Item>
+class KeptWriter {
+  static constexpr u32 width = sizeof(T), access = Target::item_access;
+  static constexpr u32 pitch = InPlace ? Round : Round + 1;  // odd, to spread the threads over the banks
+
+ public:
+  /// Nothing is written from `capacity` on.
+  template <class Place>
+  SWEEP_INLINE KeptWriter(Target target, u32 stage_start, Places<Place> places, i64 capacity)
+      : target_(target),
+        stage_{stage_start},
+        warp_first_(from_lane(places.first, 0)),
+        place_(places.first - warp_first_) {
+    const u32 warp_count = from_lane(u32(place_ + places.count), 31);
+    room_ = max(0ll, min(capacity - warp_first_, i64(warp_count)));
+    as_one_run_ = !InPlace && __all_sync(all_lanes, warp_count <= 32 * pitch);
+    cursor_ = (as_one_run_ ? place_ : lane_index() * pitch) * width;
+  }
+
+  struct Pusher {
+    KeptWriter& writer;
+
+    SWEEP_INLINE KeptWriter& operator[](int) const { return writer; }
+  };
+
+  template <int Count>
+  SWEEP_INLINE Pusher begin_group(u32) {
+    return {*this};
+  }
+
+  SWEEP_INLINE void push(const T& item) {
+    Item parts;
+    parts.value = item;
+#pragma unroll
+    for (u32 i = 0; i < width / access; ++i) copy_piece<access>(staged(cursor_ + i * access), &parts.piece[i]);
+    cursor_ += width;
+  }
+
+  SWEEP_INLINE void end_group(u32, const Pusher&) const {}
+
+  SWEEP_INLINE void end_batch(u32 first) {
+    if (as_one_run_ ? !ends_round<Tile, Tile::items>(first) : !ends_round<Tile, Round>(first)) return;
+    __syncwarp();
+    if (as_one_run_) flush_run();
+    else flush_threads();
+    __syncwarp();
+  }
+
+ private:
+  union Item {
+    Piece<access> piece[width / access];
+    T value;
+  };
+
+  SWEEP_INLINE char* staged(u32 offset) const {
+    return InPlace ? stage_.at(offset) : shared_at<char>(stage_.start + offset);
+  }
+
+  SWEEP_INLINE void flush_run() const {
+#pragma unroll 4
+    for (u32 offset = lane_index() * access; offset < room_ * width; offset += 32 * access)
+      copy_piece<access>(target_.at(warp_first_, offset), staged(offset));
+  }
+
+  // As many lanes serve one thread's items as the fullest thread needs, so few items take few turns.
+  SWEEP_INLINE void flush_threads() {
+    constexpr u32 turns_at_once = 8;
+    const u32 pushed = cursor_ / width - lane_index() * pitch;
+    const u32 count = place_ < room_ ? min(pushed, room_ - place_) : 0;
+    const u32 shift = 3 + __any_sync(all_lanes, count > 8) + __any_sync(all_lanes, count > 16);
+#pragma unroll 1
+    for (u32 i = lane_index() & ((1u << shift) - 1); __any_sync(all_lanes, i / 32 * 32 < count); i += 32) {
+#pragma unroll 1
+      for (u32 turn = 0; turn < 1u << shift; turn += turns_at_once) {
+#pragma unroll(width <= 16 ? turns_at_once : 1)
+        for (u32 step = 0; step < turns_at_once; ++step) {
+          const u32 owner = (turn + step) * (32 >> shift) + (lane_index() >> shift);
+          copy_out(owner * pitch + min(i, Round - 1), from_lane(place_, owner) + i, i < from_lane(count, owner));
+        }
+      }
+    }
+    place_ += pushed;
+    cursor_ -= pushed * width;
+  }
+
+  // The read is unconditional, so that several can be in flight.
+  SWEEP_INLINE void copy_out(u32 from, u32 to, bool wanted) const {
+#pragma unroll 4
+    for (u32 byte = 0; byte < width; byte += access) {
+      Piece<access> piece;
+      copy_piece<access>(&piece, staged(from * width + byte));
+      store_if(wanted, target_.at(warp_first_, to * width + byte), piece);
+    }
+  }
+
+  Target target_;
+  Stage<T, Round> stage_;
+  i64 warp_first_;  // the place of the warp's first kept item; the next two count from it
+  u32 place_;       // of this thread's first staged item
+  u32 room_;        // the warp's items that fit in the target
+  u32 cursor_;      // in the stage
+  bool as_one_run_;
+};
+
+template <int Round, bool InPlace, class Tile, class Target, class Place>
+SWEEP_INLINE auto write_kept(const Tile& tile, Target target, u32 place, Places<Place> places, i64 capacity) {
+  return KeptWriter<Tile, Round, InPlace, Target>(target, tile.shared_start() + place, places, capacity);
+}
+
+}  // namespace sweep::device

@@ -1,5 +1,5 @@
-# cmake -DOUTPUT=file.cpp -DINPUTS="a.cuh;b.cuh" -P EmbedDeviceLibrary.cmake
-# Joins the device templates, in the order given, into the one text that NVRTC compiles before each kernel.
+# cmake -DOUTPUT=file.cpp -DFUNCTION=name -DINPUTS="a.cuh;b.cuh" -P EmbedDeviceLibrary.cmake
+# Joins the device templates, in the order given, into one text, which that function returns.
 
 set(text "#define SWEEP_DEVICE_CODE\n")
 foreach(input IN LISTS INPUTS)
@@ -10,7 +10,7 @@ endforeach()
 
 file(WRITE ${OUTPUT} "#include \"dsl/device_library.hpp\"
 
-const std::string& sweep::dsl::device_library() {
+const std::string& sweep::dsl::${FUNCTION}() {
   static const std::string& text = *new std::string(R\"cuda(${text})cuda\");
   return text;
 }

@@ -1,38 +1,35 @@
+function(sweep_embed function_name)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedDeviceLibrary.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function_name}.cpp)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE inputs)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function_name} "-DINPUTS=${inputs}" -P ${script}
+    DEPENDS ${inputs} ${script}
+    COMMENT "Embedding ${function_name}"
+    VERBATIM)
+  add_custom_target(sweep_${function_name} DEPENDS ${output})
+  add_dependencies(sweep sweep_${function_name})
+  target_sources(sweep PRIVATE ${output})
+endfunction()
+
 # Each file comes after those that it includes.
-set(device_library
-  ${PROJECT_SOURCE_DIR}/include/sweep/detail/portable.hpp
-  ${PROJECT_SOURCE_DIR}/include/sweep/half.hpp
-  ${PROJECT_SOURCE_DIR}/include/sweep/detail/arithmetic.hpp
-  ${PROJECT_SOURCE_DIR}/include/sweep/detail/status.hpp)
-foreach(part basics collectives ticket look_back memory stage streams kept_writer flat_tile)
-  list(APPEND device_library ${CMAKE_CURRENT_SOURCE_DIR}/device/${part}.cuh)
-endforeach()
+sweep_embed(device_library
+  include/sweep/detail/portable.hpp
+  include/sweep/half.hpp
+  include/sweep/detail/arithmetic.hpp
+  include/sweep/detail/axes.hpp
+  include/sweep/detail/status.hpp
+  dsl/device/basics.cuh
+  dsl/device/collectives.cuh
+  dsl/device/ticket.cuh
+  dsl/device/look_back.cuh
+  dsl/device/memory.cuh
+  dsl/device/stage.cuh
+  dsl/device/streams.cuh
+  dsl/device/kept_writer.cuh
+  dsl/device/flat_tile.cuh
+  dsl/device/body.cuh)
+sweep_embed(parameter_types_library dsl/device/parameter_types.cuh)
 
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/device_library.cpp)
-add_custom_command(OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} "-DINPUTS=${device_library}" -P ${PROJECT_SOURCE_DIR}/cmake/EmbedDeviceLibrary.cmake
-  DEPENDS ${device_library} ${PROJECT_SOURCE_DIR}/cmake/EmbedDeviceLibrary.cmake
-  COMMENT "Embedding the device templates"
-  VERBATIM)
-add_custom_target(sweep_device_library DEPENDS ${embedded})
-add_dependencies(sweep sweep_device_library)
-
-target_sources(sweep PRIVATE
-  ${embedded}
-  carries.cpp
-  cuda_text.cpp
-  emit_flat.cpp
-  emit_function.cpp
-  emit_loop.cpp
-  explain.cpp
-  flat_schedule.cpp
-  graph.cpp
-  half.cpp
-  layout.cpp
-  node.cpp
-  overlap.cpp
-  placement.cpp
-  plan_cache.cpp
-  planner.cpp
-  shape.cpp
-  trace.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(sweep PRIVATE ${sources})

@@ -1,30 +1,15 @@
 #include "dsl/cuda_text.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
+#include "dsl/device_library.hpp"
+#include "dsl/digest.hpp"
+#include "sweep/error.hpp"
+
 namespace sweep::dsl {
 namespace {
-
-struct ScalarFacts {
-  std::string_view name;
-  int size;
-};
-
-// In the order of ScalarType.
-constexpr std::array<ScalarFacts, 13> scalar_facts{{{"bool", 1},
-                                                    {"i8", 1},
-                                                    {"i16", 2},
-                                                    {"i32", 4},
-                                                    {"i64", 8},
-                                                    {"u8", 1},
-                                                    {"u16", 2},
-                                                    {"u32", 4},
-                                                    {"u64", 8},
-                                                    {"half", 2},
-                                                    {"bfloat16", 2},
-                                                    {"float", 4},
-                                                    {"double", 8}}};
 
 // The shortest decimal form reads back as the same value; infinities and NaNs go by their bits.
 template <class Float, class Bits>
@@ -43,9 +28,10 @@ void Lines::add_line(std::string_view line) {
   if (line.ends_with('{')) ++depth_;
 }
 
-std::string_view type_name(ScalarType type) { return scalar_facts[static_cast<std::size_t>(type)].name; }
-
-int size_of(ScalarType type) { return scalar_facts[static_cast<std::size_t>(type)].size; }
+std::string_view type_name(ScalarType type) {
+  constexpr std::array names{"bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "half", "bfloat16", "float", "double"};
+  return names[static_cast<std::size_t>(type)];
+}
 
 std::string literal(ScalarType type, std::uint64_t bits) {
   switch (type) {
@@ -84,7 +70,7 @@ std::string Declarations::type(const Layout* layout) {
 
 std::string Declarations::argument(std::string_view type, const std::string& name, KernelArgument argument) {
   if (fields_.insert(name).second) {
-    argument.offset = round_up(argument_bytes_, argument.bytes);
+    argument.offset = round_up(argument_bytes_, std::min(argument.bytes, 8));
     argument_bytes_ = argument.offset + argument.bytes;
     arguments_.push_back(argument);
     field_declarations_.push_back(fmt::format("{} {};", type, name));
@@ -106,17 +92,16 @@ std::string Declarations::parameter(ScalarType type, std::uint64_t place) {
                   {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
 }
 
-std::string Declarations::text() const {
+void Declarations::finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const {
   Lines lines = structs_;
   lines.add("struct alignas(8) Arguments {{");
   for (const std::string& field : field_declarations_) lines.add("{}", field);
   lines.add("}};");
-  return lines.text();
-}
-
-void Declarations::describe_arguments(Kernel& kernel) const {
-  kernel.arguments = arguments_;
-  kernel.argument_bytes = round_up(argument_bytes_, 8);
+  module.library = &device_library();
+  module.source = fmt::format("\n// {0}\nnamespace sweep::device::{1} {{\n\n{2}\n{3}\n}}  // namespace sweep::device::{1}\n", comment, space, lines.text(), code);
+  module.digest = digest_of(std::span<const char>(module.source));
+  module.arguments = arguments_;
+  module.argument_bytes = round_up(std::max(argument_bytes_, 1), 8);
 }
 
 }  // namespace sweep::dsl

@@ -7,7 +7,8 @@
 #include <set>
 #include <string>
 
-#include "sweep/detail/plan.hpp"
+#include "sweep/detail/layout.hpp"
+#include "sweep/detail/module.hpp"
 
 namespace sweep::dsl {
 
@@ -21,7 +22,8 @@ class Lines {
     add_line(fmt::format(pattern, std::forward<Values>(values)...));
   }
 
-  void blank() { text_ += '\n'; }
+  void indent() { ++depth_; }
+void blank() { text_ += '\n'; }
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
@@ -32,7 +34,7 @@ class Lines {
 };
 
 std::string_view type_name(ScalarType type);
-int size_of(ScalarType type);
+
 std::string literal(ScalarType type, std::uint64_t bits);
 
 constexpr int round_up(int n, int step) { return (n + step - 1) / step * step; }
@@ -49,8 +51,8 @@ class Declarations {
   std::string number(int index, std::string_view role);
   std::string parameter(ScalarType type, std::uint64_t place);
 
-  [[nodiscard]] std::string text() const;
-  void describe_arguments(Kernel& kernel) const;
+  /// Completes a module: the library, and then these declarations and `code` in a namespace of their own.
+void finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const;
 
  private:
   std::map<const Layout*, std::string> struct_names_;

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "sweep/detail/plan.hpp"
+#include "sweep/detail/module.hpp"
 
 namespace sweep::dsl {
 

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "dsl/device_library.hpp"
-#include "dsl/digest.hpp"
+
 #include "dsl/emit_loop.hpp"
 #include "dsl/flat_schedule.hpp"
 
@@ -22,15 +21,15 @@ class FlatEmitter {
         schedule_(schedule_flat(graph, pass_, levels_, tiles, gpu)),
         loop_(graph, plan, pass_, levels_, declarations_) {}
 
-  Kernel emit() && {
-    Kernel kernel;
-    kernel.name = kernel_name();
+  PassKernel emit() && {
+PassKernel kernel;
+kernel.module.entry = kernel_name();
     kernel.tile = schedule_.tile;
     kernel.shared_bytes = schedule_.shared_bytes;
 
     loop_.emit_definitions(lines_);
     lines_.add("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(const Arguments arguments) {{",
-               schedule_.tile.threads, schedule_.resident_tiles, kernel.name);
+               schedule_.tile.threads, schedule_.resident_tiles, kernel.module.entry);
     emit_length();
     emit_loads();
     for (int level = 0; level < std::ssize(levels_); ++level) {
@@ -40,12 +39,7 @@ class FlatEmitter {
     emit_outputs();
     lines_.add("}}");
 
-    kernel.library = &device_library();
-    kernel.source =
-        fmt::format("\nnamespace sweep::device::pass{0} {{\n\n{1}\n{2}\n}}  // namespace sweep::device::pass{0}\n",
-                    number_, declarations_.text(), lines_.text());
-    kernel.digest = digest_of(std::span<const char>(kernel.source));
-    declarations_.describe_arguments(kernel);
+    declarations_.finish(kernel.module, fmt::format("pass{}", number_), fmt::format("{} dynamic shared bytes", kernel.shared_bytes), lines_.text());
     return kernel;
   }
 
@@ -64,9 +58,10 @@ class FlatEmitter {
   std::string scratch() { return declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
 
   std::string global(const std::string& address, int buffer, Access access) {
-    if (access != Access::strided)
-      return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
+    if (access < Access::strided) return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
     const std::string name = address.substr(address.find('.') + 1) + "_stride";
+    if (access == Access::scattered)
+      return fmt::format("scattered({}, {})", address, declarations_.argument("Axes", name + "s", {KernelArgument::Kind::axes, buffer, none, sizeof(Axes)}));
     return fmt::format("strided({}, {})", address,
                        declarations_.argument("i64", name, {KernelArgument::Kind::stride, buffer}));
   }
@@ -151,7 +146,7 @@ class FlatEmitter {
         lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
     }
     emit_walk(static_cast<int>(levels_.size()), schedule_.outputs);
-    if (loop_.may_raise()) lines_.add("if (faulty) raise({}, Fault::division_by_zero);", loop_.status());
+    if (loop_.may_raise()) lines_.add("if (faulty) raise({}, Fault::division_by_zero);", loop_.error_word());
     if (pass_.domains.size() == 1) return;
     lines_.add("if (tile.is_last_thread()) {{");
     loop_.emit_carries_out(lines_);
@@ -170,7 +165,7 @@ class FlatEmitter {
 
 }  // namespace
 
-Kernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
+PassKernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
                  const DeviceLimits& gpu) {
   return FlatEmitter(graph, plan, pass, tiles, gpu).emit();
 }

@@ -5,7 +5,7 @@
 namespace sweep::dsl {
 
 /// The single-pass kernel for one of a plan's passes, built from the parts in device/.
-Kernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
+PassKernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
                  const DeviceLimits& gpu);
 
 }  // namespace sweep::dsl

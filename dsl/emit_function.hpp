@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dsl/cuda_text.hpp"
+#include "sweep/detail/trace.hpp"
 
 namespace sweep::dsl {
 

@@ -46,6 +46,13 @@ std::string LoopEmitter::status() {
   return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
 }
 
+std::string LoopEmitter::report() { return declarations_.argument("Status*", "report", {KernelArgument::Kind::report}); }
+
+std::string LoopEmitter::error_word() {
+  const std::string on_host = report();
+  return fmt::format("{{{}, {}}}", on_host, plan_.guards_inputs() ? status() : "nullptr");
+}
+
 std::string LoopEmitter::quantity(Quantity quantity) {
   return quantity.on_device ? fmt::format("{}->length({})", status(), quantity.index)
                             : declarations_.number(quantity.index, "length");
@@ -336,8 +343,10 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
       const std::string all = joined(carry, fmt::format("before{}.{}", level, member(carry)),
                                      fmt::format("total{}.{}", level, member(carry)));
       if (carry.kind == Carry::Kind::latest) lines.add("*{} = ({}).value;", store_address(carry.index), all);
-      if (carry.kind == Carry::Kind::count && pass_.domains[carry.index].length_slot != none)
-        lines.add("{} = {};", quantity({pass_.domains[carry.index].length_slot, true}), all);
+      if (const int slot = carry.kind == Carry::Kind::count ? pass_.domains[carry.index].length_slot : none; slot != none) {
+        const std::string on_device = quantity({slot, true});
+        lines.add("{}->length({}) = {} = {};", report(), slot, on_device, all);
+      }
     }
   }
   emit_checks(lines, pass_.final_checks, "");
@@ -345,7 +354,7 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
 
 void LoopEmitter::emit_checks(Lines& lines, const std::vector<Check>& checks, std::string_view on_failure) {
   for (const Check& check : checks) {
-    const std::string state = status();
+    const std::string state = error_word();
     const std::string left = quantity(check.left);
     const std::string call =
         fmt::format("check({}, Fault::{}, {}, {})", state, fault_name(check.fault), left, quantity(check.right));

@@ -26,13 +26,13 @@ std::string explain_pass(const Job& job, const Pass& pass) {
   for (const Store& store : pass.stores) written += bytes_of(pass.steps[store.step], store.only_last);
 
   const std::string_view at_most = pass.length.on_device ? "at most " : "";
-  const Kernel& kernel = pass.kernel;
+  const PassKernel& kernel = pass.kernel;
   const auto tiles = static_cast<std::uint64_t>(kernel.tile.tiles_for(items));
   std::string text =
       fmt::format("{} over {}{} items: {}, {}\n", pass.reverse ? "in reverse" : "forward", at_most, items,
                   counted(scans, "scan", "scans"), counted(pass.domains.size() - 1, "filter", "filters"));
   if (!pass.reason.empty()) text += fmt::format("  separate because {}\n", pass.reason);
-  text += fmt::format("  kernel {}: tile {} x {}, {} shared bytes, {} scratch bytes\n", kernel.name,
+  text += fmt::format("  kernel {}: tile {} x {}, {} shared bytes, {} scratch bytes\n", kernel.module.entry,
                       kernel.tile.threads, kernel.tile.items, kernel.shared_bytes, kernel.scratch_bytes(tiles));
   return text + fmt::format("  reads {}{:.0f} bytes, writes {}{:.0f} bytes\n", at_most, read,
                             pass.domains.size() > 1 ? "at most " : at_most, written);
@@ -50,10 +50,11 @@ std::string explanation_of(const Job& job) {
   return text;
 }
 
-std::string source_of(const Job& job) {
-  std::string text = dsl::device_library();
-  for (const Pass& pass : job.plan->passes) text += pass.kernel.source;
-  return text;
+Module module_of(const Job& job) {
+  Module all;
+  all.library = &dsl::device_library();
+  for (const Pass& pass : job.plan->passes) all.source += pass.kernel.module.source;
+  return all;
 }
 
 }  // namespace sweep::detail

@@ -11,7 +11,6 @@ namespace sweep::dsl {
 namespace {
 
 constexpr int warp_threads = 32;
-constexpr std::int64_t reserved_shared_bytes = 1024;  // the driver's, for each block
 
 int power_of_two_up_to(std::int64_t n) {
   return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1))));
@@ -146,10 +145,7 @@ class Scheduler {
     const std::int64_t group_words = schedule.group * (total_width(inputs_) + total_width(outputs_)) / 4;
     const std::int64_t registers = tuning::base_registers + group_words / 2 + 3 * (carry_words() - std::ssize(levels_));
     const int threads = schedule.tile.threads;
-    const std::int64_t tiles =
-        std::min({gpu_.shared_bytes_per_multiprocessor / (schedule.shared_bytes + reserved_shared_bytes),
-                  gpu_.registers_per_multiprocessor / (registers * threads),
-                  std::int64_t{gpu_.threads_per_multiprocessor / threads}, std::int64_t{16}});
+    const std::int64_t tiles = std::min(gpu_.resident_blocks(threads, schedule.shared_bytes), gpu_.registers_per_multiprocessor / (registers * threads));
     return static_cast<int>(std::max<std::int64_t>(tiles, 1));
   }
 

@@ -13,15 +13,6 @@
 namespace sweep::dsl {
 namespace {
 
-FlatRegion flattened(const Region& region) {
-  FlatRegion flat{static_cast<std::byte*>(region.data), region.shape.size(), 1, region.device};
-  if (flat.size <= 1) return flat;
-  if (region.shape.rank() == 1) flat.stride = region.strides[0];
-  else if (region.strides != region.shape.row_major_strides())
-    throw ShapeError(fmt::format("a view of shape {} must be row-major to be copied", region.shape.to_string()));
-  return flat;
-}
-
 class GraphBuilder {
  public:
   GraphBuilder(bool on_gpu, Job& job) : on_gpu_(on_gpu), job_(job) {
@@ -60,13 +51,9 @@ class GraphBuilder {
   [[nodiscard]] bool is_staged(const FlatRegion& region) const { return on_gpu_ && region.device.is_host(); }
 
   [[nodiscard]] Access access_to(const FlatRegion& region) const {
-    if (region.stride != 1) return Access::strided;
+    if (!region.is_contiguous()) return region.axes.rank == 1 ? Access::strided : Access::scattered;
     const bool on_boundary = reinterpret_cast<std::uintptr_t>(region.data) % vector_bytes == 0;
     return on_boundary || is_staged(region) || !on_gpu_ ? Access::aligned : Access::contiguous;
-  }
-
-  [[nodiscard]] Footprint footprint(const Vertex& source) const {
-    return {job_.regions[source.region], source.element->size};
   }
 
   int visit(const Node& node) {
@@ -92,10 +79,10 @@ class GraphBuilder {
 
   // Two sources with the same items are one, so that they are read once.
   int add_source(const Node& node) {
-    const FlatRegion region = flattened(node.region);
+    const FlatRegion region(node.region, node.element->size);
     for (const int known : sources_) {
       const Vertex& source = graph_.vertices[known];
-      if (source.element == node.element && same_items(footprint(source), {region, node.element->size})) return known;
+      if (source.element == node.element && same_items(job_.regions[source.region], region)) return known;
     }
     Vertex vertex = vertex_for(node);
     vertex.region = static_cast<int>(job_.regions.size());
@@ -113,7 +100,8 @@ class GraphBuilder {
       vertex.access =
           node.first % vector_bytes * node.element->size % vector_bytes == 0 ? Access::aligned : Access::contiguous;
     }
-    // Traced for each run, since a lambda may read variables that have changed.
+    if (node.argument.convert) job_.scalars.push_back({static_cast<int>(job_.nodes.size()), graph_.code.parameters.size()});
+// Traced for each run, since a lambda may read variables that have changed.
     if (node.map) vertex.map = node.map->trace(graph_.code);
     if (node.scan) vertex.scan = node.scan->trace(graph_.code);
     vertex.order = node.order;
@@ -124,11 +112,11 @@ class GraphBuilder {
   void bind_destination(const Output& output, GraphOutput& bound) {
     const Shape& shape = output.node->shape;
     const Shape& room = output.destination.shape;
-    FlatRegion region = flattened(output.destination);
+    FlatRegion region(output.destination, output.node->element->size);
     if (room.rank() > 1 && room != shape)
       throw ShapeError(
           fmt::format("a destination of shape {} cannot take shape {}", room.to_string(), shape.to_string()));
-    if (region.stride == 0) throw ShapeError("a destination cannot have a stride of 0");
+    if (std::ranges::count(std::span(region.axes.strides, region.axes.rank), 0) > 0) throw ShapeError("a destination cannot have a stride of 0");
     bound.may_overflow = region.size < shape.size();
     if (bound.may_overflow && !output.node->data_dependent) throw_small_destination(shape.size(), region.size);
     region.size = std::min(region.size, shape.size());
@@ -142,14 +130,11 @@ class GraphBuilder {
   }
 
   void find_overlaps(GraphOutput& output) const {
-    const auto written_by = [&](const GraphOutput& any) {
-      return Footprint{job_.regions[any.region], graph_.vertices[any.vertex].element->size};
-    };
-    const Footprint written = written_by(output);
+    const FlatRegion& written = job_.regions[output.region];
     for (const GraphOutput* earlier = graph_.outputs.data(); earlier != &output; ++earlier)
-      if (may_overlap(written, written_by(*earlier))) throw ShapeError("two destinations of one result overlap");
+      if (may_overlap(written, job_.regions[earlier->region])) throw ShapeError("two destinations of one result overlap");
     for (const int source : sources_) {
-      const Footprint read = footprint(graph_.vertices[source]);
+      const FlatRegion& read = job_.regions[graph_.vertices[source].region];
       if (!may_overlap(written, read)) continue;
       const bool alone = output.overlap == GraphOutput::Overlap::none;
       output.overlap =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <unordered_map>
 
 #include "sweep/error.hpp"
@@ -49,6 +50,29 @@ Node aligned(Node::Kind kind, const Layout* element, std::vector<NodePtr> operan
   return node;
 }
 
+/// A map of no operands.
+class ScalarBody final : public MapBody {
+ public:
+  ScalarBody(const Layout* element, const void* value, Literals literals)
+      : element_(element), bytes_(static_cast<const std::byte*>(value), static_cast<const std::byte*>(value) + element->size), literals_(literals) {}
+
+  Function trace(Code& code) const override {
+    Trace trace(code, literals_);
+    for (const Leaf& leaf : element_->leaves)
+      trace.record(Opcode::result, leaf.type, {trace.literal(leaf.type, &bytes_[leaf.offset], size_of(leaf.type))});
+    return trace.function();
+  }
+
+  void run(const Column* /*operands*/, void* results, bool* /*faults*/, int count) const override {
+    for (int i = 0; i < count; ++i) std::ranges::copy(bytes_, static_cast<std::byte*>(results) + i * bytes_.size());
+  }
+
+ private:
+  const Layout* element_;
+  boost::container::small_vector<std::byte, 8> bytes_;
+  Literals literals_;
+};
+
 /// Moves a slice towards the inputs, so that only its own items are read.
 class Slicer {
  public:
@@ -94,6 +118,13 @@ const Shape& Node::known_shape() const {
 NodePtr source_node(const Layout* element, Region region) {
   Node node = leaf(Node::Kind::source, element, region.shape);
   node.region = std::move(region);
+  return sealed(std::move(node));
+}
+
+NodePtr scalar_node(const Layout* element, const void* value, Literals literals, ScalarArgument argument) {
+  Node node = leaf(Node::Kind::map, element, Shape());
+  node.map = std::make_shared<ScalarBody>(element, value, literals);
+  node.argument = argument;
   return sealed(std::move(node));
 }
 

@@ -1,17 +1,12 @@
 #pragma once
 
-#include "sweep/detail/plan.hpp"
+#include "sweep/detail/flat_region.hpp"
 
 namespace sweep::dsl {
 
-struct Footprint {
-  detail::FlatRegion region;
-  std::int64_t item_bytes;
-};
-
 /// Whether two regions may share a byte. Interleaved regions of one stride do not.
-bool may_overlap(const Footprint& a, const Footprint& b);
+bool may_overlap(const detail::FlatRegion& a, const detail::FlatRegion& b);
 
-bool same_items(const Footprint& a, const Footprint& b);
+bool same_items(const detail::FlatRegion& a, const detail::FlatRegion& b);
 
 }  // namespace sweep::dsl

@@ -144,7 +144,7 @@ class Placer {
 
 bool is_plain_copy(const Graph& graph, const GraphOutput& output) {
   const Vertex& vertex = graph.vertices[output.vertex];
-  return vertex.kind == Node::Kind::source && vertex.access != Access::strided && output.access != Access::strided &&
+  return vertex.kind == Node::Kind::source && vertex.access < Access::strided && output.access < Access::strided &&
          output.overlap == GraphOutput::Overlap::none;
 }
 

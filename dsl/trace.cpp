@@ -29,7 +29,8 @@ Trace::Trace(Code& code, Literals literals)
 Trace::~Trace() { innermost = outer_; }
 
 Trace& Trace::current() {
-  if (!innermost) throw_escaped();
+  if (!innermost)
+    throw Error("a traced value was used outside the call of its lambda, or when, loop or var outside a kernel's body");
   return *innermost;
 }
 
@@ -51,13 +52,17 @@ ValueId Trace::constant(ScalarType type, const void* value, std::size_t bytes) {
   return append(instruction);
 }
 
-ValueId Trace::record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name) {
-  Instruction instruction{.opcode = opcode, .type = type, .name = name};
+ValueId Trace::record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name, std::uint64_t bits) {
+Instruction instruction{.opcode = opcode, .type = type, .bits = bits, .name = name};
   for (const ValueId operand : operands) {
     if (operand.trace != serial_) throw_escaped();
     instruction.operands[instruction.operand_count++] = operand.index;
   }
   return append(instruction);
+}
+
+ValueId Trace::pointer(Opcode opcode, const Layout* element, std::size_t place) {
+  return append({.opcode = opcode, .operands = {static_cast<std::uint32_t>(place)}, .bits = reinterpret_cast<std::uintptr_t>(element)});
 }
 
 Function Trace::function() const { return {first_, static_cast<std::uint32_t>(code_.instructions.size()) - first_}; }

@@ -42,6 +42,7 @@ std::optional<Driver> load_driver() {
 #define SWEEP_LOAD(member, function, version) load(table.member);
   SWEEP_DRIVER_FUNCTIONS(SWEEP_LOAD)
 #undef SWEEP_LOAD
+  load(table.capture_info);
   if (started != CUDA_SUCCESS)
     throw DeviceError(describe(table, "cuInit", started) + "; set SWEEP_DEVICE=host to run without the GPU");
   return table;

@@ -4,6 +4,8 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <cstddef>
+
 namespace sweep::jit {
 
 /// Throws the sweep::Error for a failed call.
@@ -54,12 +56,34 @@ struct DriverFunction<CUresult (*)(Parameters...)> {
   X(unload_module, cuModuleUnload, 2000)              \
   X(module_function, cuModuleGetFunction, 2000)       \
   X(set_function_attribute, cuFuncSetAttribute, 9000) \
-  X(launch, cuLaunchKernel, 4000)
+  X(function_attribute, cuFuncGetAttribute, 2020) \
+  X(resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
+  X(resident_clusters, cuOccupancyMaxActiveClusters, 11070) \
+  X(launch, cuLaunchKernelEx, 11060) \
+  X(launch_host_function, cuLaunchHostFunc, 10000) \
+  X(allocate_pinned, cuMemHostAlloc, 2020) \
+  X(create_event, cuEventCreate, 2000) \
+  X(record_event, cuEventRecord, 2000) \
+  X(query_event, cuEventQuery, 2000) \
+  X(synchronize_event, cuEventSynchronize, 2000) \
+  X(wait_for_event, cuStreamWaitEvent, 3020) \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010) \
+  X(begin_capture, cuStreamBeginCapture, 10010) \
+  X(end_capture, cuStreamEndCapture, 10000) \
+  X(instantiate_graph, cuGraphInstantiateWithFlags, 11040) \
+  X(destroy_graph, cuGraphDestroy, 10000) \
+  X(launch_graph, cuGraphLaunch, 10000) \
+  X(destroy_instance, cuGraphExecDestroy, 10000) \
+  X(create_user_object, cuUserObjectCreate, 11030) \
+  X(retain_user_object, cuGraphRetainUserObject, 11030)
 
 struct Driver {
 #define SWEEP_DECLARE(member, function, version) DriverFunction<PFN_##function##_v##version> member{#function, version};
   SWEEP_DRIVER_FUNCTIONS(SWEEP_DECLARE)
 #undef SWEEP_DECLARE
+
+  // CUDA 13's headers no longer spell out this version, which is the one that every driver has.
+  DriverFunction<CUresult (*)(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**, std::size_t*)> capture_info{"cuStreamGetCaptureInfo", 11030};
 };
 
 /// Null where there is no driver or no GPU. Throws if a driver is present and fails.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "jit/driver.hpp"
+#include "jit/free_list.hpp"
 #include "sweep/device.hpp"
 
 namespace sweep::jit {
@@ -15,6 +17,7 @@ struct Gpu {
   CUcontext context = nullptr;  // the primary one, so that pointers from the runtime API work
   CUmemoryPool pool = nullptr;
   CUstream memory_stream = nullptr;  // allocates and frees arrays, and runs no kernel
+std::unique_ptr<FreeList<CUevent>> events = std::make_unique<FreeList<CUevent>>();
 };
 
 const Gpu& gpu_of(Device device);
@@ -32,13 +35,27 @@ class ContextScope {
   bool pushed_ = false;
 };
 
+/// A ContextScope for calls that belong to no stream capture, and that CUDA would otherwise refuse during one.
+class OutsideCapture {
+ public:
+  explicit OutsideCapture(Device device);
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+  ~OutsideCapture();
+
+ private:
+  ContextScope scope_;
+  bool on_gpu_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
 /// Runs a destructor's driver calls. They can fail only once the context is ruined or the process is ending, when
 /// the driver reclaims everything itself.
 template <class Release>
 void release_on(Device device, const Release& release) noexcept {
   try {
-    const ContextScope scope(device);
-    release();
+    const OutsideCapture scope(device);
+release();
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
 }

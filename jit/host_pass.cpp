@@ -51,7 +51,7 @@ class HostPass {
   HostPass(const Pass& pass, const Workspace& workspace)
       : pass_(pass),
         workspace_(workspace),
-        job_(workspace.job),
+        job_(*workspace.job),
         counts_(pass.domains.size()),
         totals_(pass.domains.size()) {}
 
@@ -129,7 +129,7 @@ class HostPass {
     for (const Store& store : pass_.stores) {
       const Step& step = pass_.steps[store.step];
       if (step.domain == root_domain && step.kind != Step::Kind::load && !store.only_last && !pass_.in_place &&
-          workspace_.buffers[store.buffer].stride == 1)
+          is_packed(store.buffer))
         working_[store.step].destination = store.buffer;
     }
   }
@@ -138,9 +138,33 @@ class HostPass {
     return working_[step].items.get() + std::int64_t{chunk_items_} * pass_.steps[step].element->size;
   }
 
+  [[nodiscard]] bool is_packed(int buffer) const { return job_.plan->buffers[buffer].access < Access::strided; }
+
   [[nodiscard]] std::byte* item_at(int buffer, int first, std::int64_t index) const {
-    return workspace_.address(buffer, first) +
-           index * workspace_.buffers[buffer].stride * job_.plan->buffers[buffer].element->size;
+    return workspace_.address(buffer, first) + workspace_.buffers[buffer].axes->offset_of(index) * job_.plan->buffers[buffer].element->size;
+  }
+
+  // Calls `copy(address, stride, i, count)` for each evenly spaced run among a buffer's items from `index`.
+  template <class Copy>
+  void for_each_run(int buffer, int first, std::int64_t index, int count, const Copy& copy) const {
+    const Axes& axes = *workspace_.buffers[buffer].axes;
+    const std::int64_t row = axes.extents[axes.rank - 1];
+    for (int i = 0, run = 0; i < count; i += run) {
+      run = axes.rank == 1 ? count : static_cast<int>(std::min<std::int64_t>(count - i, row - (index + i) % row));
+      copy(item_at(buffer, first, index + i), axes.strides[axes.rank - 1], i, run);
+    }
+  }
+
+  void run_load(const Step& step, Working& working, int count) const {
+    const std::size_t size = step.element->size;
+    if (step.domain == uniform) return copy_items(working.items.get(), 1, item_at(step.buffer, step.first, 0), 0, count, size);
+    if (is_packed(step.buffer) && !pass_.in_place) {
+      working.column.items = item_at(step.buffer, step.first, first_);
+      return;
+    }
+    for_each_run(step.buffer, step.first, first_, count, [&](const std::byte* from, std::int64_t stride, int i, int run) {
+      copy_items(working.items.get() + i * size, 1, from, stride, run, size);
+    });
   }
 
   void run_step(int index) {
@@ -154,13 +178,7 @@ class HostPass {
     for (const int operand : step.operands) operands_.push_back(working_[operand].column);
 
     switch (step.kind) {
-      case Step::Kind::load: {
-        const std::int64_t stride = is_uniform ? 0 : workspace_.buffers[step.buffer].stride;
-        const std::byte* items = item_at(step.buffer, step.first, is_uniform ? 0 : first_);
-        if (stride == 1 && !pass_.in_place) working.column.items = items;
-        else copy_items(results, 1, items, stride, count, step.element->size);
-        break;
-      }
+      case Step::Kind::load: run_load(step, working, count); break;
       case Step::Kind::iota: {
         const std::int64_t first = job_.numbers[step.first] + (is_uniform ? 0 : first_);
         for (int i = 0; i < count; ++i) reinterpret_cast<std::int64_t*>(results)[i] = first + (is_uniform ? 0 : i);
@@ -208,9 +226,9 @@ class HostPass {
     }
     const std::int64_t place = domain == root_domain ? first_ : totals_[domain];
     const std::int64_t room = job_.numbers[job_.plan->buffers[store.buffer].capacity] - place;
-    if (room > 0)
-      copy_items(item_at(store.buffer, none, place), workspace_.buffers[store.buffer].stride, items, 1,
-                 static_cast<int>(std::min<std::int64_t>(count, room)), step.element->size);
+    const std::size_t size = step.element->size;
+    for_each_run(store.buffer, none, place, static_cast<int>(std::clamp<std::int64_t>(room, 0, count)),
+                 [&](std::byte* to, std::int64_t stride, int i, int run) { copy_items(to, stride, items + i * size, 1, run, size); });
   }
 
   const Pass& pass_;

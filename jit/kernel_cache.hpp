@@ -1,11 +1,19 @@
 #pragma once
 
 #include "jit/driver.hpp"
-#include "sweep/detail/plan.hpp"
+#include "sweep/detail/module.hpp"
+#include "sweep/device.hpp"
+#include "sweep/kernels/contract.hpp"
 
 namespace sweep::jit {
 
-/// A kernel, compiled and loaded once for each GPU. That GPU's context must be current.
-CUfunction load_kernel(const detail::Kernel& kernel, Device device);
+struct LoadedFunction {
+  CUfunction function;
+  FunctionFacts facts;
+  std::string entry;
+};
+
+/// Compiled and loaded once for each GPU, and opted in to the contract's largest shared memory if that fits.
+const LoadedFunction& load_function(const detail::Module& module, const Contract& contract, Device device);
 
 }  // namespace sweep::jit

@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
+#include <array>
+#include <bit>
 #include <new>
 
 #include "jit/gpu.hpp"
+#include "jit/reaper.hpp"
 #include "sweep/detail/region.hpp"
 #include "sweep/error.hpp"
-#include "sweep/stream.hpp"
+
 
 namespace sweep::jit {
 namespace {
@@ -20,11 +22,13 @@ std::byte* allocate_on_gpu(Device device, CUstream stream, std::size_t bytes) {
   if (bytes > gpu.memory_bytes) return nullptr;
   const ContextScope scope(gpu.context);
   CUdeviceptr address = 0;
-  try {
-    driver().allocate(&address, bytes, gpu.pool, stream);
-  } catch (const OutOfMemory&) {
-    return nullptr;
+  CUresult result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY ) {
+    reap_all();  // work in flight may hold memory that nobody else wants
+    result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
   }
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  if (result != CUDA_SUCCESS) throw_driver_error(driver().allocate.name, result);
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -45,10 +49,28 @@ Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t 
   return Memory(data, {device, stream});
 }
 
-void copy(Device device, CUstream stream, void* to, const void* from, std::size_t bytes) {
-  if (bytes == 0) return;
-  if (device.is_host()) std::memcpy(to, from, bytes);
-  else driver().copy(device_address(to), device_address(from), bytes, stream);
+Memory allocate_now(Device device, std::int64_t items, std::size_t item_bytes) {
+  if (device.is_host()) return allocate(device, nullptr, items, item_bytes);
+  const OutsideCapture scope(device);
+  Memory memory = allocate(device, gpu_of(device).memory_stream, items, item_bytes);
+  driver().synchronize_stream(gpu_of(device).memory_stream);
+  return memory;
+}
+
+std::shared_ptr<std::byte> allocate_pinned(Device device, std::size_t bytes) {
+  constexpr std::size_t least_block = 64;
+  constexpr std::size_t least_slab = std::size_t{64} * 1024;
+  static auto& pools = *new std::array<FreeList<std::byte*>, 64>;  // by size; never destroyed, like the memory
+  const std::size_t block = std::bit_ceil(std::max(bytes, least_block));
+  FreeList<std::byte*>& pool = pools[std::countr_zero(block)];
+  std::byte* data = pool.take().value_or(nullptr);
+  if (!data) {
+    const OutsideCapture scope(device);
+    const std::size_t slab = std::max(block, least_slab);
+    driver().allocate_pinned(reinterpret_cast<void**>(&data), slab, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+    for (std::size_t offset = block; offset < slab; offset += block) pool.give(data + offset);
+  }
+  return {data, [&pool](std::byte* freed) { pool.give(freed); }};
 }
 
 }  // namespace sweep::jit
@@ -66,16 +88,6 @@ void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_byt
     message += fmt::format(", and {} of {} are free", free, total);
   }
   throw OutOfMemory(message);
-}
-
-Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes) {
-  CUstream stream = device.is_host() ? nullptr : jit::gpu_of(device).memory_stream;
-  const std::shared_ptr<std::byte> memory = jit::allocate(device, stream, shape.size(), item_bytes);
-  if (stream) {
-    const jit::ContextScope scope(device);
-    jit::driver().synchronize_stream(stream);
-  }
-  return Region::row_major(memory.get(), device, shape, memory);
 }
 
 Device device_of_pointer(const void* pointer, std::size_t alignment) {
@@ -97,13 +109,6 @@ Device device_of_pointer(const void* pointer, std::size_t alignment) {
     throw DeviceError(fmt::format("{} cannot read through the pointer {}; pass host data with sweep::from(range)",
                                   device.name(), pointer));
   return device;
-}
-
-void download(void* destination, const Region& source, std::size_t bytes) {
-  const Stream& stream = default_stream(source.device);
-  const jit::ContextScope scope(source.device);
-  jit::copy(source.device, stream.native_handle(), destination, source.data, bytes);
-  stream.synchronize();
 }
 
 }  // namespace sweep::detail

@@ -22,7 +22,10 @@ using Memory = std::unique_ptr<std::byte, FreeMemory>;
 /// Null for no items. Throws OutOfMemory.
 Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t item_bytes);
 
-/// Between any two kinds of memory. A GPU's context must be current.
-void copy(Device device, CUstream stream, void* to, const void* from, std::size_t bytes);
+/// Memory that any stream may use at once, also one that is being captured.
+Memory allocate_now(Device device, std::int64_t items, std::size_t item_bytes);
+
+/// Host memory that every GPU can address. It returns to a pool, since freeing it would wait for the GPU.
+std::shared_ptr<std::byte> allocate_pinned(Device device, std::size_t bytes);
 
 }  // namespace sweep::jit

@@ -24,6 +24,8 @@ namespace {
   X(nvrtcGetSupportedArchs)      \
   X(nvrtcCreateProgram)          \
   X(nvrtcDestroyProgram)         \
+  X(nvrtcAddNameExpression) \
+  X(nvrtcGetLoweredName) \
   X(nvrtcCompileProgram)         \
   X(nvrtcGetProgramLogSize)      \
   X(nvrtcGetProgramLog)          \
@@ -46,13 +48,15 @@ struct Nvrtc {
   }
 };
 
-SharedLibrary open_library() {
+std::vector<std::string> library_names() {
   const std::string chosen(environment("SWEEP_NVRTC"));
-  const std::vector<std::string> names =
-      chosen.empty() ? std::vector<std::string>{SWEEP_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"}
-                     : std::vector{chosen};
+  if (!chosen.empty()) return {chosen};
+  return {SWEEP_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"};
+}
+
+SharedLibrary open_library() {
   std::vector<std::string> errors;
-  for (const std::string& name : names) {
+  for (const std::string& name : library_names()) {
     SharedLibrary library(name);
     if (library) return library;
     errors.push_back(library.error());
@@ -62,12 +66,15 @@ SharedLibrary open_library() {
                   fmt::join(errors, "\n")));
 }
 
+std::filesystem::path file_of(const Nvrtc& nvrtc) {
+  Dl_info origin{};
+  return dladdr(reinterpret_cast<void*>(nvrtc.nvrtcVersion), &origin) != 0 ? origin.dli_fname : "";
+}
+
 // NVRTC opens this library by its bare name, which finds it outside the search path only once it is loaded.
 void preload_builtins(const Nvrtc& nvrtc) {
-  Dl_info origin{};
-  if (dladdr(reinterpret_cast<void*>(nvrtc.nvrtcVersion), &origin) == 0) return;
   const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", nvrtc.version / 100, nvrtc.version % 100);
-  const SharedLibrary builtins(std::filesystem::path(origin.dli_fname).replace_filename(name));
+  const SharedLibrary builtins(file_of(nvrtc).replace_filename(name));
 }
 
 Nvrtc load_nvrtc() {
@@ -102,18 +109,21 @@ const Nvrtc& nvrtc() {
   return loaded;
 }
 
-std::vector<std::string> options_for(CompileTarget target) {
-  std::vector<std::string> options{
-      "--std=c++20",
-      "--device-as-default-execution-space",  // for generic lambdas
-      fmt::format("--gpu-architecture={}_{}", target.format == CompileTarget::Format::ptx ? "compute" : "sm",
-                  target.architecture.number),
-      // The runs that count and that write a filter's items must round its predicate alike.
-      "--fmad=false",
-  };
-  if (nvrtc().version >= 1204) options.emplace_back("--minimal");
-  if (nvrtc().version >= 1209) options.emplace_back("--no-cache");  // its own cache would load the driver
+// The options that do not depend on NVRTC's version.
+std::vector<std::string> options_for(const Compilation& compilation) {
+  std::vector<std::string> options{"--std=c++20", "--device-as-default-execution-space"};
+  if (compilation.users_entry.empty()) options.emplace_back("--fmad=false");  // a filter's runs must round alike
+  else options.insert(options.end(), {"-I" SWEEP_CUDA_INCLUDE_DIR, "-I" SWEEP_CUDA_INCLUDE_DIR "/cccl"});
   return options;
+}
+
+std::string build_identity() {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path file = library_names().front();
+  if (!file.is_absolute() || !fs::exists(file, error)) file = file_of(nvrtc());
+  return fmt::format("{} of {} bytes, written at {}", fs::canonical(file, error).string(), fs::file_size(file, error),
+                     fs::last_write_time(file, error).time_since_epoch().count());
 }
 
 class Program {
@@ -129,6 +139,14 @@ class Program {
     std::vector<const char*> pointers(options.size());
     std::ranges::transform(options, pointers.begin(), &std::string::c_str);
     return nvrtc().nvrtcCompileProgram(program_, static_cast<int>(pointers.size()), pointers.data());
+  }
+
+  void ask_for_name(const std::string& expression) { nvrtc().check(nvrtc().nvrtcAddNameExpression(program_, expression.c_str())); }
+
+  [[nodiscard]] std::string lowered_name(const std::string& expression) const {
+    const char* name = nullptr;
+    nvrtc().check(nvrtc().nvrtcGetLoweredName(program_, expression.c_str(), &name));
+    return name;
   }
 
   [[nodiscard]] std::string log() const { return text(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog); }
@@ -155,27 +173,33 @@ class Program {
 
 }  // namespace
 
-std::string run_nvrtc(const std::string& source, CompileTarget target) {
-  if (std::ranges::count(nvrtc().architectures, target.architecture) == 0)
-    throw CompileError(fmt::format("sweep compiles with this NVRTC for sm_{} to sm_{}, and sm_{} is not among them",
-                                   nvrtc().architectures.front().number, nvrtc().architectures.back().number,
-                                   target.architecture.number));
-  Program program(source);
-  if (const nvrtcResult result = program.compile(options_for(target)); result != NVRTC_SUCCESS)
-    throw CompileError(fmt::format("NVRTC failed with {}:\n{}", nvrtc().nvrtcGetErrorString(result), program.log()));
-  return target.format == CompileTarget::Format::ptx ? program.ptx() : program.cubin();
+void throw_unknown_architecture(Architecture architecture) {
+  std::vector<int> numbers(nvrtc().architectures.size());
+  std::ranges::transform(nvrtc().architectures, numbers.begin(), &Architecture::number);
+  throw CompileError(fmt::format("sweep cannot compile for sm_{} with this NVRTC; it can for {}", architecture.number, fmt::join(numbers, ", ")));
 }
 
-CompileTarget target_for(Architecture gpu) {
-  if (const std::string_view forced = environment("SWEEP_PTX"); !forced.empty()) {
-    const std::optional<int> number = whole_number(forced);
-    if (!number || sm(*number) > gpu)
-      throw CompileError(
-          fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));
-    return {sm(*number), CompileTarget::Format::ptx};
-  }
-  const Architecture known = *std::prev(std::ranges::upper_bound(nvrtc().architectures, gpu));
-  return {known, known == gpu ? CompileTarget::Format::cubin : CompileTarget::Format::ptx};
+std::string settings_of(const Compilation& compilation) {
+  static const std::string& build = *new std::string(build_identity());
+  return fmt::format("{}\n{}\n{} {} {}\n", build, fmt::join(options_for(compilation), " "), compilation.architecture.number, compilation.as_ptx, compilation.users_entry);
+}
+
+Image run_nvrtc(const Compilation& compilation) {
+  const auto newer = std::ranges::upper_bound(nvrtc().architectures, compilation.architecture);
+  if (newer == nvrtc().architectures.begin() || (compilation.as_ptx && newer[-1] != compilation.architecture)) throw_unknown_architecture(compilation.architecture);
+  const bool as_ptx = compilation.as_ptx || newer[-1] != compilation.architecture;
+  const bool is_users = !compilation.users_entry.empty();
+
+  std::vector<std::string> options = options_for(compilation);
+  options.push_back(fmt::format("--gpu-architecture={}_{}", as_ptx ? "compute" : "sm", newer[-1].number));
+  if (nvrtc().version >= 1204 && !is_users) options.emplace_back("--minimal");
+  if (nvrtc().version >= 1209) options.emplace_back("--no-cache");  // its own cache would load the driver
+
+  Program program(compilation.source);
+  if (is_users) program.ask_for_name(compilation.users_entry);
+  if (const nvrtcResult result = program.compile(options); result != NVRTC_SUCCESS)
+    throw CompileError(fmt::format("NVRTC failed with {}:\n{}", nvrtc().nvrtcGetErrorString(result), program.log()));
+  return {is_users ? program.lowered_name(compilation.users_entry) : "", as_ptx ? program.ptx() : program.cubin()};
 }
 
 }  // namespace sweep::jit

@@ -7,19 +7,25 @@
 
 namespace sweep::jit {
 
-struct CompileTarget {
-  enum class Format : std::uint8_t { cubin, ptx };
-
+struct Compilation {
+  std::string source;
+  std::string users_entry;  // the C++ name of a kernel in a user's own source; empty for generated code
   Architecture architecture;
-  Format format;
+  bool as_ptx;  // else a cubin, or PTX for the newest architecture before it if NVRTC does not know this one
+};
 
-  auto operator<=>(const CompileTarget&) const = default;
+struct Image {
+  std::string lowered_entry;  // the users_entry, as the driver knows it
+  std::string bytes;
 };
 
 /// Loads NVRTC on first use. Throws a CompileError with its log.
-std::string run_nvrtc(const std::string& source, CompileTarget target);
+Image run_nvrtc(const Compilation& compilation);
 
-/// A cubin for that GPU, or PTX of the newest architecture below it if NVRTC does not know it.
-CompileTarget target_for(Architecture gpu);
+/// Everything but the source that decides a compilation's result, NVRTC's build included. Where it can, it leaves NVRTC
+/// unloaded.
+std::string settings_of(const Compilation& compilation);
+
+[[noreturn]] void throw_unknown_architecture(Architecture architecture);
 
 }  // namespace sweep::jit

@@ -1,4 +1,4 @@
-// Runs a job on either device: its memory, its passes, and what they found.
+// Puts a job on a stream of either device: its memory, its copies and its passes.
 #include "jit/run.hpp"
 
 #include <fmt/format.h>
@@ -8,143 +8,146 @@
 #include <cstring>
 
 #include "jit/gpu.hpp"
+#include "jit/transfer.hpp"
+#include "sweep/detail/prepared.hpp"
 
-namespace sweep::detail {
+namespace sweep::jit {
 namespace {
 
-[[noreturn]] void throw_fault(const Status& status) {
-  switch (static_cast<Fault>(status.fault)) {
-    case Fault::lengths_differ:
-      throw ShapeError(fmt::format(
-          "operands of shapes ({}) and ({}) do not match: a length that depends on the data never broadcasts",
-          status.left, status.right));
-    case Fault::small_destination: throw_small_destination(status.left, status.right);
-    case Fault::slice_out_of_range:
-      throw ShapeError(fmt::format("a slice that ends at {} is outside shape ({})", status.left, status.right));
-    case Fault::last_of_nothing: throw ShapeError("last needs an item, and its filter kept none");
-    default: throw DataError("integer division by zero; guard it with sweep::where(divisor != 0, a / divisor, other)");
+using Launches = boost::container::small_vector<std::optional<CheckedLaunch>, 2>;
+
+// Checks and compiles every pass, before anything is written. A pass without items or checks has no launch.
+Launches launches_of(const Job& job, Device device) {
+  Launches launches;
+  for (const Pass& pass : job.plan->passes) {
+    const bool is_idle = job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty();
+    launches.push_back(is_idle || device.is_host() ? std::nullopt : std::optional(prepare_on_gpu(pass, job, device)));
+  }
+  return launches;
+}
+
+void check_devices(const Job& job, Device device) {
+  for (const FlatRegion& region : job.regions) {
+    if (region.size == 0 || region.device == device) continue;
+    if (!region.device.is_host())
+      throw DeviceError(fmt::format("an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from", region.device.name(), device.name()));
+    if (!region.is_contiguous()) throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device.name()));
   }
 }
 
-}  // namespace
-
 class Run {
  public:
-  Run(std::shared_ptr<const Job> job, Stream stream)
-      : job_(std::move(job)),
-        plan_(*job_->plan),
-        stream_(std::move(stream)),
-        device_(stream_.device()),
-        workspace_{*job_, {}} {}
+  Run(std::shared_ptr<const Job> job, Submission& submission)
+      : job_(std::move(job)), plan_(*job_->plan), submission_(submission), device_(submission.device()), workspace_{job_.get(), {}} {}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
 
-  void start() {
-    const jit::ContextScope scope(device_);
-    check_devices();
-    boost::container::small_vector<CUfunction, 4> functions;
-    for (const Pass& pass : plan_.passes)
-      functions.push_back(device_.is_host() || is_idle(pass) ? nullptr : jit::prepare_on_gpu(pass, *job_, device_));
-    place_buffers();
-    for (const Copy& each : plan_.copies)
-      copy(region_of(each.to).data, region_of(each.from).data, each.to, job_->numbers[each.count]);
-    for (std::size_t i = 0; i < plan_.passes.size(); ++i) {
-      if (device_.is_host()) jit::run_on_host(plan_.passes[i], workspace_);
-      else if (functions[i]) jit::launch_on_gpu(plan_.passes[i], functions[i], workspace_, stream_);
-    }
+  ~Run() {
+    for (Memory& memory : temporaries_) submission_.release(std::move(memory));
   }
 
-  void finish(std::span<std::int64_t> counts) {
-    const jit::ContextScope scope(device_);
-    boost::container::small_vector<long long, 8> words(status_words());
-    auto& status = *reinterpret_cast<Status*>(words.data());
-    if (plan_.has_status()) {
-      jit::copy(device_, stream_.native_handle(), &status, workspace_.status, words.size() * sizeof(long long));
-      stream_.synchronize();
-      if (status.fault != 0) throw_fault(status);
-    }
-    bool downloads = false;
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      const auto [buffer, count] = plan_.outputs[i];
-      counts[i] = count.on_device ? status.length(count.index) : job_->numbers[count.index];
-      if (std::byte* written = workspace_.buffers[buffer].data; written && is_staged(buffer)) {
-        copy(region_of(buffer).data, written, buffer, counts[i]);
-        downloads = true;
-      }
-    }
-    if (downloads) stream_.synchronize();
+  Counts enqueue() {
+    check_devices(*job_, device_);
+    const Launches launches = launches_of(*job_, device_);
+    place_buffers();
+    declare_uses();
+    if (device_.is_host()) enqueue_on_host();
+    else enqueue_on_gpu(launches);
+
+    Counts counts{{}, report_};
+    for (const Written& output : plan_.outputs)
+      counts.known.push_back(output.count.on_device ? -1 - output.count.index : job_->numbers[output.count.index]);
+    return counts;
   }
 
  private:
   [[nodiscard]] const FlatRegion& region_of(int buffer) const { return job_->regions[plan_.buffers[buffer].region]; }
-  [[nodiscard]] std::size_t status_words() const { return sizeof(Status) / sizeof(long long) + plan_.length_slots; }
 
   // A GPU works on its own copy of host memory.
-  [[nodiscard]] bool is_staged(int buffer) const { return region_of(buffer).device != device_; }
-
-  [[nodiscard]] bool is_idle(const Pass& pass) const {
-    return job_->numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty();
-  }
-
-  void copy(void* to, const void* from, int buffer, std::int64_t items) const {
-    jit::copy(device_, stream_.native_handle(), to, from, items * plan_.buffers[buffer].element->size);
-  }
-
-  void check_devices() const {
-    for (const FlatRegion& region : job_->regions) {
-      if (region.size == 0 || region.device == device_) continue;
-      if (!region.device.is_host())
-        throw DeviceError(fmt::format(
-            "an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from",
-            region.device.name(), device_.name()));
-      if (region.stride != 1)
-        throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device_.name()));
-    }
-  }
+  [[nodiscard]] bool is_staged(int buffer) const { return plan_.buffers[buffer].region != none && region_of(buffer).device != device_; }
 
   std::byte* allocate(std::int64_t items, std::size_t item_bytes) {
-    return memory_.emplace_back(jit::allocate(device_, stream_.native_handle(), items, item_bytes)).get();
+    return temporaries_.emplace_back(submission_.allocate(items, item_bytes)).get();
   }
 
-  void place(int buffer, bool is_read) {
-    jit::Workspace::Place& place = workspace_.buffers[buffer];
+  void place(int buffer) {
+    Workspace::Place& place = workspace_.buffers[buffer];
     const Buffer& described = plan_.buffers[buffer];
     if (place.data) return;
-    if (described.region != none && !is_staged(buffer)) {
-      place = {region_of(buffer).data, region_of(buffer).stride};
-      return;
-    }
-    place.data = allocate(job_->numbers[described.capacity], described.element->size);
-    if (described.region != none && is_read) copy(place.data, region_of(buffer).data, buffer, region_of(buffer).size);
+    if (described.region != none && !is_staged(buffer)) place = {region_of(buffer).data, &region_of(buffer).axes};
+    else place.data = allocate(job_->numbers[described.capacity], described.element->size);
   }
 
   void place_buffers() {
     workspace_.buffers.resize(plan_.buffers.size());
     for (const Pass& pass : plan_.passes) {
       for (const Step& step : pass.steps)
-        if (step.kind == Step::Kind::load) place(step.buffer, true);
-      for (const Store& store : pass.stores) place(store.buffer, false);
+        if (step.kind == Step::Kind::load) place(step.buffer);
+      for (const Store& store : pass.stores) place(store.buffer);
     }
-    if (!plan_.has_status()) return;
-    const std::size_t bytes = status_words() * sizeof(long long);
+    if (!plan_.has_report()) return;
+    const Report report(device_, plan_.length_slots);
+    submission_.watch(report);
+    report_ = report.status();
+    workspace_.report = workspace_.status = report_.get();
+    if (device_.is_host() || (plan_.length_slots == 0 && !plan_.guards_inputs())) return;
+    const std::size_t bytes = Status::bytes_with(plan_.length_slots);
     workspace_.status = reinterpret_cast<Status*>(allocate(1, bytes));
-    if (device_.is_host()) std::memset(workspace_.status, 0, bytes);
-    else jit::driver().fill(jit::device_address(workspace_.status), 0, bytes, stream_.native_handle());
+    driver().fill(device_address(workspace_.status), 0, bytes, submission_.stream().native_handle());
+  }
+
+  void declare_uses() {
+    const std::size_t inputs = job_->regions.size() - plan_.outputs.size();
+    for (std::size_t i = 0; i < job_->regions.size(); ++i)
+      if (const FlatRegion& region = job_->regions[i]; region.storage) submission_.use(*region.storage, region.span(), i < inputs ? Use::read : Use::write);
+    // An Array is freed in its streams' order by itself. Host memory has to be held.
+    const auto is_on_host = [](const FlatRegion& region) { return region.device.is_host(); };
+    if (std::ranges::any_of(job_->regions, is_on_host)) submission_.retain(job_);
+  }
+
+  void enqueue_on_host() {
+    submission_.run_on_host([job = job_, workspace = workspace_, report = report_] {
+      for (const auto [from, to, count] : job->plan->copies) {
+        const FlatRegion& source = job->regions[job->plan->buffers[from].region];
+        std::copy_n(source.data, job->numbers[count] * source.item_bytes, job->regions[job->plan->buffers[to].region].data);
+      }
+      for (const Pass& pass : job->plan->passes) run_on_host(pass, workspace);
+    });
+  }
+
+  void enqueue_on_gpu(const Launches& launches) {
+    const auto is_output = [&](int buffer) { return std::ranges::count(plan_.outputs, buffer, &Written::buffer) > 0; };
+    for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer)
+      if (std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer) && !is_output(buffer))
+        enqueue_transfer(submission_, {staged, region_of(buffer).data, region_of(buffer).size, region_of(buffer).item_bytes, false, true, {}});
+    for (const auto [from, to, count] : plan_.copies)
+      enqueue_transfer(submission_, {region_of(to).data, region_of(from).data, job_->numbers[count], region_of(to).item_bytes, is_staged(to), is_staged(from), {}});
+    for (std::size_t i = 0; i < launches.size(); ++i)
+      if (const std::optional<CheckedLaunch>& launch = launches[i]) launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
+    for (const auto [buffer, count] : plan_.outputs)
+      if (const std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer))
+        enqueue_transfer(submission_, {region_of(buffer).data, staged, region_of(buffer).size, region_of(buffer).item_bytes, true, false, report_, count.on_device ? count.index : none});
   }
 
   std::shared_ptr<const Job> job_;
   const Plan& plan_;
-  Stream stream_;
+  Submission& submission_;
   Device device_;
-  std::vector<jit::Memory> memory_;
-  jit::Workspace workspace_;
+  std::vector<Memory> temporaries_;
+  Workspace workspace_;
+  std::shared_ptr<Status> report_;
 };
 
-std::shared_ptr<Run> start(std::shared_ptr<const Job> job, Context& context) {
-  auto run = std::make_shared<Run>(std::move(job), context.stream());
-  context.retain(run);
-  run->start();
-  return run;
+}  // namespace
+}  // namespace sweep::jit
+
+namespace sweep::detail {
+
+Counts enqueue(std::shared_ptr<const Job> job, Context& context) {
+  const jit::ContextScope scope(context.device());
+  return jit::Run(std::move(job), jit::Submission::of(context)).enqueue();
 }
 
-void finish(Run& run, std::span<std::int64_t> counts) { run.finish(counts); }
+void compile(const Job& job, Device device) { jit::launches_of(job, device); }
 
 }  // namespace sweep::detail

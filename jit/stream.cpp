@@ -1,8 +1,10 @@
 #include <map>
 
 #include "jit/gpu.hpp"
+#include "jit/recording.hpp"
 #include "jit/stream_state.hpp"
-#include "sweep/error.hpp"
+#include "jit/submission.hpp"
+#include "sweep/kernels/contract.hpp"
 
 namespace sweep {
 namespace jit {
@@ -21,59 +23,71 @@ Device device_of_stream(CUstream stream) {
   driver().context_device(&ordinal);
   const Device device = Device::cuda(ordinal);
   if (gpu_of(device).context != context)
-    throw DeviceError(
-        "this stream belongs to another context than its GPU's primary one, which sweep and the CUDA runtime use");
+    throw LaunchError("", {Violation::Kind::other_context});
   return device;
 }
 
+/// One state for each CUDA stream, however often it is wrapped, so that its scratch and its errors stay with it.
+class Registry {
+ public:
+  std::shared_ptr<StreamState> create(Device device) {
+    auto state = std::make_shared<StreamState>(device, StreamState::Kind::blocking);
+    if (device.is_host()) return state;
+    const std::lock_guard lock(mutex_);
+    std::erase_if(owned_, [](const auto& entry) { return entry.second.expired(); });
+    owned_[state->handle()] = state;
+    return state;
+  }
+
+  std::shared_ptr<StreamState> borrow(CUstream stream) {
+    const Device device = device_of_stream(stream);
+    const auto wrap = [&] { return std::make_shared<StreamState>(device, StreamState::Kind::borrowed, stream); };
+    if (stream == CU_STREAM_PER_THREAD) {
+      thread_local std::map<int, std::shared_ptr<StreamState>> own;
+      std::shared_ptr<StreamState>& state = own[device.ordinal()];
+      return state ? state : state = wrap();
+    }
+    const std::lock_guard lock(mutex_);
+    if (const auto found = owned_.find(stream); found != owned_.end())
+      if (auto state = found->second.lock()) return state;
+    if (borrowed_.size() >= most_idle_borrowed) std::erase_if(borrowed_, [](const auto& entry) { return entry.second.use_count() == 1 && !entry.second->has_unasked(); });
+    std::shared_ptr<StreamState>& state = borrowed_[{stream, device.ordinal()}];
+    return state ? state : state = wrap();
+  }
+
+  static Registry& instance() {
+    static Registry& registry = *new Registry;  // never destroyed: static objects may run pipelines at exit
+    return registry;
+  }
+
+ private:
+  static constexpr std::size_t most_idle_borrowed = 256;
+
+  std::mutex mutex_;
+  std::map<CUstream, std::weak_ptr<StreamState>> owned_;
+  std::map<std::pair<CUstream, int>, std::shared_ptr<StreamState>> borrowed_;
+};
+
 }  // namespace
-
-std::byte* Scratch::for_launch(Device device, CUstream stream, std::uint64_t bytes) {
-  constexpr std::uint64_t least_bytes = 4096;
-  constexpr std::uint32_t most_launches = 1U << 31;
-  if (bytes > bytes_) {
-    const std::uint64_t grown = std::max(bytes + bytes / 8, least_bytes);
-    memory_ = allocate(device, stream, static_cast<std::int64_t>(grown), 1);
-    bytes_ = grown;
-    launches_ = most_launches;
-  }
-  if (launches_ == most_launches) {
-    driver().fill(device_address(memory_.get()), 0, bytes_, stream);
-    launches_ = 0;
-  }
-  ++launches_;
-  return memory_.get();
-}
-
-// A blocking stream: it waits for what the caller has put on CUDA's default stream, such as a cudaMemset.
-StreamState::StreamState(Device device) : device_(device), owned_(!device.is_host()) {
-  const ContextScope scope(device);
-  if (owned_) driver().create_stream(&handle_, CU_STREAM_DEFAULT);
-}
-
-StreamState::StreamState(CUstream borrowed) : device_(device_of_stream(borrowed)), handle_(borrowed) {}
-
-StreamState::~StreamState() {
-  scratch_ = Scratch();
-  if (owned_) release_on(device_, [&] { driver().destroy_stream(handle_); });
-}
-
 }  // namespace jit
 
 Stream::Stream() : Stream(default_device()) {}
 
-Stream::Stream(Device device) : state_(std::make_shared<jit::StreamState>(device)) {}
+Stream::Stream(Device device) : state_(jit::Registry::instance().create(device)) {}
 
-Stream::Stream(CUstream_st* stream) : state_(std::make_shared<jit::StreamState>(stream)) {}
+Stream::Stream(CUstream_st* stream) : state_(jit::Registry::instance().borrow(stream)) {}
 
 Device Stream::device() const { return state_->device(); }
 
 CUstream_st* Stream::native_handle() const { return state_->handle(); }
 
 void Stream::synchronize() const {
-  if (device().is_host()) return;
-  const jit::ContextScope scope(device());
-  jit::driver().synchronize_stream(state_->handle());
+  if (state_->capturing()) throw CaptureError("a stream cannot be synchronized while it is being captured");
+  if (!jit::is_resuming()) state_->wait_for_paused();
+  jit::settle_in_order(state_->in_flight());
+  state_->wait_until_idle();
+  state_->throw_unasked();
+  jit::throw_replayed_fault(device());
 }
 
 const Stream& default_stream(Device device) {

@@ -1,48 +1,97 @@
 #pragma once
 
-#include <mutex>
+#include <condition_variable>
+#include <deque>
 
-#include "jit/memory.hpp"
-#include "sweep/stream.hpp"
+#include "jit/host_queue.hpp"
+#include "jit/scratch.hpp"
+#include "jit/work.hpp"
 
 namespace sweep::jit {
 
-/// The tickets and trees through which a launch's tiles talk. Launches on one stream never overlap, so they share it.
-class Scratch {
- public:
-  /// Memory for the stream's next launch. It is cleared only when it grows, or before its epoch would wrap.
-  std::byte* for_launch(Device device, CUstream stream, std::uint64_t bytes);
-
- private:
-  Memory memory_;
-  std::uint64_t bytes_ = 0;
-  std::uint32_t launches_ = 0;
-};
-
 class StreamState {
  public:
-  explicit StreamState(Device device);
-  explicit StreamState(CUstream borrowed);
+  enum class Kind : std::uint8_t {
+    blocking,  // waits for CUDA's default stream, as for a caller's cudaMemset
+    internal,
+    borrowed,
+  };
+
+  StreamState(Device device, Kind kind, CUstream borrowed = nullptr);
   StreamState(const StreamState&) = delete;
   StreamState& operator=(const StreamState&) = delete;
   ~StreamState();
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] CUstream handle() const { return handle_; }
+  [[nodiscard]] bool is_borrowed() const { return kind_ == Kind::borrowed; }
+  [[nodiscard]] HostQueue& host_queue() const { return *host_queue_; }
+
+  /// The graph that the stream is recording, or null.
+  [[nodiscard]] CUgraph capturing() const;
+
+  void wait_until_idle();
+
+  /// The streams that `parallel` forks onto.
+  Stream branch(int index);
 
   /// Calls `launch(scratch)`, while no other thread can replace that scratch.
   template <class Launch>
   void with_scratch(std::uint64_t bytes, const Launch& launch) {
     const std::lock_guard lock(mutex_);
-    launch(bytes == 0 ? nullptr : scratch_.for_launch(device_, handle_, bytes));
+    launch(scratch_.for_launch(device_, handle_, bytes));
   }
+
+  /// Calls `copy(pinned memory)`, while no other thread can put a use of that memory between its steps.
+  template <class Copy>
+  void with_staging(std::size_t bytes, const Copy& copy) {
+    const std::lock_guard lock(mutex_);
+    if (!staging_) staging_ = allocate_pinned(device_, bytes);
+    copy(staging_.get());
+  }
+
+  /// Lists a Work in the order of the end that `mark` gives it.
+  template <class Mark>
+  void add_in_flight(std::shared_ptr<Work> work, const Mark& mark) {
+    const std::lock_guard order(mutex_);
+    mark();
+    const std::lock_guard lock(ledger());
+    if (!work->is_done()) in_flight_.push_back(std::move(work));
+  }
+
+  [[nodiscard]] std::vector<std::shared_ptr<Work>> in_flight() const;
+
+  // These three need the ledger held.
+  void remove_in_flight(const Work& work);
+  [[nodiscard]] bool has_none_in_flight() const { return in_flight_.empty(); }
+  void remember(const std::shared_ptr<Failure>& failure);
+
+  /// Throws the first remembered failure that nobody has been told of, and forgets the rest.
+  void throw_unasked();
+[[nodiscard]] bool has_unasked() const;
+
+  /// Counts the submissions that have more to enqueue once a value has reached the host.
+  void add_paused(int change);
+  void wait_for_paused();
 
  private:
   Device device_;
-  CUstream handle_ = nullptr;
-  bool owned_ = false;
-  std::mutex mutex_;
+  Kind kind_;
+  CUstream handle_;
+  std::shared_ptr<HostQueue> host_queue_;
+
+  std::mutex mutex_;  // taken before the ledger
   Scratch scratch_;
+  std::shared_ptr<std::byte> staging_;
+  std::vector<Stream> branches_;
+  int paused_ = 0;
+  std::condition_variable resumed_;
+
+  std::deque<std::shared_ptr<Work>> in_flight_;
+  std::vector<std::shared_ptr<Failure>> failures_;
 };
+
+/// A stream that does not wait for CUDA's default one.
+Stream internal_stream(Device device);
 
 }  // namespace sweep::jit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sweep/detail/arithmetic.hpp"
+#include "sweep/detail/axes.hpp"
 #include "sweep/detail/status.hpp"
 
 namespace sweep::device {
@@ -63,16 +64,26 @@ SWEEP_INLINE T* shared_at(u32 offset) {
   return reinterpret_cast<T*>(reinterpret_cast<char*>(dynamic_shared_memory) + offset);
 }
 
-/// The first fault of a run stands.
-SWEEP_INLINE void raise(Status* status, Fault fault, i64 left = 0, i64 right = 0) {
-  if (atomicCAS(reinterpret_cast<u64*>(&status->fault), 0, static_cast<u64>(fault)) != 0) return;
-  status->left = left;
-  status->right = right;
+struct ErrorWord {
+  Status* report;  // in the host's memory
+  Status* status;  // in the GPU's; null unless a later pass has to know
+};
+
+/// The first fault of a run stands. The host's memory is slow to reach, so one lane of a warp goes there.
+SWEEP_INLINE void raise(ErrorWord error, Fault fault, i64 left = 0, i64 right = 0) {
+  u32 lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  if (lane + 1 != __ffs(__activemask())) return;
+  if (error.status && atomicExch(reinterpret_cast<u64*>(&error.status->fault), static_cast<u64>(fault)) != 0) return;
+  if (*static_cast<volatile i64*>(&error.report->fault) != 0) return;
+  if (atomicCAS(reinterpret_cast<u64*>(&error.report->fault), 0, static_cast<u64>(fault)) != 0) return;
+  error.report->left = left;
+  error.report->right = right;
 }
 
-SWEEP_INLINE bool check(Status* status, Fault fault, i64 left, i64 right) {
+SWEEP_INLINE bool check(ErrorWord error, Fault fault, i64 left, i64 right) {
   if (passes(fault, left, right)) return true;
-  raise(status, fault, left, right);
+  raise(error, fault, left, right);
   return false;
 }
 

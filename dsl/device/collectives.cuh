@@ -7,8 +7,14 @@ namespace sweep::device {
 
 constexpr u32 all_lanes = ~0u;
 
-SWEEP_INLINE u32 lane_index() { return threadIdx.x % 32; }
-SWEEP_INLINE u32 warp_index() { return threadIdx.x / 32; }
+#ifdef SWEEP_ANY_BLOCK_SHAPE
+SWEEP_INLINE u32 thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+#else
+SWEEP_INLINE u32 thread_rank() { return threadIdx.x; }
+#endif
+
+SWEEP_INLINE u32 lane_index() { return thread_rank() % 32; }
+SWEEP_INLINE u32 warp_index() { return thread_rank() / 32; }
 
 template <class T>
 SWEEP_INLINE T shuffle_up(const T& value, u32 distance) {
@@ -59,23 +65,44 @@ struct Cells {
 };
 
 template <class T>
+struct WarpTotals {
+  T before;  // of the earlier warps; not for the first warp
+  T all;
+};
+
+/// Joins the totals of a block's warps, each of which is its last thread's `through_lane`. `room` has a cell for each
+/// warp. `Threads` is 0 where it is not known to fill whole warps.
+template <int Threads, class T, class Join>
+SWEEP_INLINE WarpTotals<T> join_warps(const T& through_lane, Join join, Cells<T> room) {
+  const u32 threads = Threads > 0 ? Threads : blockDim.x * blockDim.y * blockDim.z, warps = (threads + 31) / 32;
+  if (lane_index() == 31 || (Threads == 0 && thread_rank() == threads - 1)) room.set(warp_index(), through_lane);
+  __syncthreads();
+  if (threads % 32 == 0) {
+    // Spare lanes repeat the last total, so that the operator sees only real values.
+    const T through_warp = warp_scan<(Threads > 0 ? Threads / 32 : 32)>(room.get(min(lane_index(), warps - 1)), join);
+    return {from_lane(through_warp, warp_index() - 1), from_lane(through_warp, warps - 1)};
+  }
+  WarpTotals<T> totals{room.get(0), room.get(0)};
+  for (u32 warp = 1; warp < warps; ++warp) {
+    if (warp == warp_index()) totals.before = totals.all;
+    totals.all = join(totals.all, room.get(warp));
+  }
+  return totals;
+}
+
+template <class T>
 struct BlockScan {
   T before;  // the join of the earlier threads' values
   T total;
 };
 
-/// `room` has a cell for each warp.
 template <int Threads, class T, class Join>
-SWEEP_INLINE BlockScan<T> block_scan(const T& value, const T& neutral, Join join, Cells<T> room) {
-  constexpr int warps = Threads / 32;
+SWEEP_INLINE BlockScan<T> exclusive_block_scan(const T& value, const T& neutral, Join join, Cells<T> room) {
   const T through_lane = warp_scan(value, join);
-  if (lane_index() == 31) room.set(warp_index(), through_lane);
-  __syncthreads();
-  const T through_warp = warp_scan<warps>(lane_index() < warps ? room.get(lane_index()) : neutral, join);
+  const WarpTotals<T> warps = join_warps<Threads>(through_lane, join, room);
   T before = shuffle_up(through_lane, 1);
   if (lane_index() == 0) before = neutral;
-  if (warp_index() > 0) before = join(from_lane(through_warp, warp_index() - 1), before);
-  return {before, from_lane(through_warp, warps - 1)};
+  return {warp_index() > 0 ? join(warps.before, before) : before, warps.all};
 }
 
 }  // namespace sweep::device

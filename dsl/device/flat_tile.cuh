@@ -40,7 +40,7 @@ struct FlatTile {
   template <class Source>
   SWEEP_INLINE static void prefetch(Source source, i64 length, u32 tiles_ahead) {
     const u32 ahead = blockIdx.x + tiles_ahead, tiles = tiles_for(length);
-    if (Source::is_strided || threadIdx.x != Threads - 32 || ahead + 1 >= tiles) return;
+    if (!Source::is_packed || threadIdx.x != Threads - 32 || ahead + 1 >= tiles) return;
     prefetch_to_l2(source.at(mirrored(ahead, tiles) * size, 0), size * sizeof(typename Source::Item));
   }
 

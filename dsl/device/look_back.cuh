@@ -81,7 +81,7 @@ SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket til
 template <int Threads, class T, class Join>
 SWEEP_INLINE T exclusive_prefix(const T& value, const T& neutral, Join join, Ticket tile, u64* tree, u32* room) {
   const Cells<T> cells{room};
-  const BlockScan<T> block = block_scan<Threads>(value, neutral, join, cells);
+  const BlockScan<T> block = exclusive_block_scan<Threads>(value, neutral, join, cells);
   if (gridDim.x == 1) return block.before;
   return join(look_back<Threads>(block.total, neutral, join, tile, tree, cells.from(Threads / 32)), block.before);
 }

@@ -68,38 +68,39 @@ SWEEP_INLINE void prefetch_to_l2(const void* first, u32 bytes) {
 #endif
 }
 
-/// `Access` is the widest piece that a warp's share can be moved in.
-template <class T, u32 Access, bool Strided>
+struct Packed {};
+
+SWEEP_INLINE i64 offset_of(i64 stride, i64 index) { return index * stride; }
+SWEEP_INLINE i64 offset_of(const Axes& axes, i64 index) { return axes.offset_of(index); }
+
+/// `Access` is the widest piece that a warp's share can be moved in. `Spacing` is Packed, a stride, or Axes.
+template <class T, u32 Access, class Spacing>
 struct Global {
   using Item = T;
   static constexpr u32 access = Access;
   static constexpr u32 item_access = widest_access<alignof(T)>;
-  static constexpr bool is_strided = Strided;
+  static constexpr bool is_packed = is_same<Spacing, Packed>;
+static constexpr bool is_cheap = !is_same<Spacing, Axes>;  // to address
 
   char* data;
-  i64 stride;
+  Spacing spacing;
+
+  SWEEP_INLINE Global(const T* items, const Spacing& between) : data(reinterpret_cast<char*>(const_cast<T*>(items))), spacing(between) {}
 
   /// The byte `offset` bytes into the items from `first`, as if they were packed.
   SWEEP_INLINE char* at(i64 first, u32 offset) const {
     constexpr i64 width = sizeof(T);
-    if constexpr (Strided) return data + (first + offset / u32(width)) * stride * width + offset % u32(width);
-    else return data + first * width + offset;
+    if constexpr (is_packed) return data + first * width + offset;
+    else return data + offset_of(spacing, first + offset / u32(width)) * width + offset % u32(width);
   }
 };
 
-template <class T>
-SWEEP_INLINE Global<T, 16, false> aligned(const T* data) {
-  return {reinterpret_cast<char*>(const_cast<T*>(data)), 1};
-}
-
-template <class T>
-SWEEP_INLINE Global<T, widest_access<alignof(T)>, false> contiguous(const T* data) {
-  return {aligned(data).data, 1};
-}
-
-template <class T>
-SWEEP_INLINE Global<T, widest_access<alignof(T)>, true> strided(const T* data, i64 stride) {
-  return {aligned(data).data, stride};
-}
+// clang-format off
+template <class T, class Spacing> using ItemByItem = Global<T, widest_access<alignof(T)>, Spacing>;
+template <class T> SWEEP_INLINE Global<T, 16, Packed> aligned(const T* data) { return {data, {}}; }
+template <class T> SWEEP_INLINE ItemByItem<T, Packed> contiguous(const T* data) { return {data, {}}; }
+template <class T> SWEEP_INLINE ItemByItem<T, i64> strided(const T* data, i64 stride) { return {data, stride}; }
+template <class T> SWEEP_INLINE ItemByItem<T, Axes> scattered(const T* data, const Axes& axes) { return {data, axes}; }
+// clang-format on
 
 }  // namespace sweep::device

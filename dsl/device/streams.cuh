@@ -36,7 +36,7 @@ SWEEP_INLINE Input<Tile, T> load(const Tile& tile, Source source, u32 place) {
     start_load<Source::access>(stage.at(offset), source.at(tile.warp_first, offset));
   };
   if (tile.is_full) {
-    stage.template for_each_piece<Source::access, true>(load_piece);
+    stage.template for_each_piece<Source::access, Source::is_cheap>(load_piece);
     return {stage};
   }
   const u32 bytes = tile.warp_count * sizeof(T);
@@ -76,7 +76,7 @@ struct AllWriter {
     if (!ends_round<Tile, Round>(first)) return;
     __syncwarp();
     if (tile.is_full)
-      stage.template for_each_piece<access, true>(
+      stage.template for_each_piece<access, Target::is_cheap>(
           [&](u32 from) { copy_out<access>(from, place_of(from, first / Round)); });
     else flush_real_items(first / Round);
     __syncwarp();

@@ -36,5 +36,8 @@ namespace detail {
 template <class X>
 concept AnyConstant = requires { typename X::constant_type; };
 
+template <class X>
+concept AnyParameter = requires { typename X::parameter_type; };
+
 }  // namespace detail
 }  // namespace sweep

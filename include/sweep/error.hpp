@@ -34,6 +34,12 @@ class CompileError : public Error {
   using Error::Error;
 };
 
+/// Work that a CUDA graph cannot hold, or a wait on a stream that is being captured.
+class CaptureError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A device is missing, a driver call failed, or data lives on another device than the work.
 class DeviceError : public Error {
  public:

@@ -15,6 +15,11 @@ auto plan_of(const X& x, const DeviceLimits& gpu) {
   else return x.plan_for(&gpu);
 }
 
+template <Inspectable X>
+Module module_for(const X& x, Architecture architecture) {
+return module_of(*plan_of(x, limits_of(architecture)));
+}
+
 }  // namespace detail
 
 /// The passes, why each is needed, and its tile, shared memory and bytes moved.
@@ -33,18 +38,18 @@ std::string explain(const X& x) {
 /// CUDA C++ that includes no header, with one kernel for each pass.
 template <detail::Inspectable X>
 std::string source(const X& x, Architecture architecture) {
-  return detail::source_of(*detail::plan_of(x, limits_of(architecture)));
+  return detail::module_for(x, architecture).text();
 }
 
 template <detail::Inspectable X>
 std::string ptx(const X& x, Architecture architecture) {
-  return detail::compile_to_ptx(source(x, architecture), architecture);
+  return detail::compile_to_ptx(detail::module_for(x, architecture), architecture);
 }
 
 /// The bytes of a cubin.
 template <detail::Inspectable X>
 std::vector<std::byte> compile(const X& x, Architecture architecture) {
-  return detail::compile_to_cubin(source(x, architecture), architecture);
+  return detail::compile_to_cubin(detail::module_for(x, architecture), architecture);
 }
 
 }  // namespace sweep

@@ -18,15 +18,17 @@ class Stream {
   Stream();
   explicit Stream(Device device);
 
-  /// Borrows a caller's stream, which must outlive this one and its work.
-  explicit Stream(CUstream_st* stream);
+  /// Borrows a caller's stream, which must live while operations are started on it.
+  Stream(CUstream_st* stream);
+
+explicit Stream(std::shared_ptr<jit::StreamState> state) : state_(std::move(state)) {}
 
   [[nodiscard]] Device device() const;
 
   /// The cudaStream_t. Null on the host.
   [[nodiscard]] CUstream_st* native_handle() const;
 
-  /// Waits for everything that was enqueued.
+  /// Waits for everything that was started on it. Then throws the first error that nobody has asked for.
   void synchronize() const;
 
   [[nodiscard]] jit::StreamState& state() const { return *state_; }
@@ -37,7 +39,7 @@ class Stream {
   std::shared_ptr<jit::StreamState> state_;
 };
 
-/// The stream on which this thread's `.sync()` runs.
+/// This thread's own stream, on which `.sync()` runs unless a PolicyScope says otherwise.
 const Stream& default_stream(Device device = default_device());
 
 }  // namespace sweep

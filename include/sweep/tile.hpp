@@ -9,7 +9,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/unpack.hpp>
 
-#include "sweep/contract.hpp"
+#include "sweep/kernels/checks.hpp"
 
 namespace sweep {
 
@@ -76,7 +76,7 @@ constexpr auto tiles_that_fit(auto tiles) {
     return Tile<T::threads, T::items, T::threads * T::items* static_cast<std::int64_t>(WidestInput)>{};
   });
   return boost::hana::filter(sized, []<class T>(T) {
-    return boost::hana::bool_c<!check_shared_bytes(T::least_shared_bytes, largest_shared_bytes)>;
+    return boost::hana::bool_c<!check_shared_bytes(0, T::least_shared_bytes, roomiest_device)>;
   });
 }
 

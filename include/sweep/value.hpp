@@ -10,7 +10,9 @@ namespace detail {
 
 /// The mode that records each operation.
 struct Traced {
-  template <class T>
+static constexpr bool assigns_values = true;
+
+template <class T>
   struct Cell {
     ValueId id;
   };
@@ -49,7 +51,9 @@ struct Traced {
 
 /// The mode that computes. A division by zero marks its value, and is an error only if that value is used.
 struct Direct {
-  template <class T>
+static constexpr bool assigns_values = true;
+
+template <class T>
   struct Cell {
     T value{};
     bool faulty = false;
@@ -93,6 +97,15 @@ void refuse_native_conversion() {
   static_assert(std::same_as<To, bool>, "sweep: a traced value is not a plain number; write sweep::cast<T>(value)");
 }
 
+template <bool Allowed>
+void refuse_assignment() {
+  static_assert(Allowed, "sweep: in a kernel's body only a variable or an item of a view can be assigned; declare it with sweep::var(x)");
+}
+
+/// A variable or a place in memory, which is read when it is used.
+template <class X>
+concept Loadable = requires { typename X::place_type; };
+
 }  // namespace detail
 
 /// One scalar inside a lambda. It converts like the number that it stands for, but has no value that C++ can read.
@@ -103,6 +116,7 @@ class Value {
   using Cell = typename Mode::template Cell<T>;
 
   Value() = default;
+Value(const Value&) = default;
   explicit Value(Cell cell) : cell_(cell) {}
 
   template <Scalar U>
@@ -111,8 +125,25 @@ class Value {
   template <detail::AnyConstant C>
   Value(const C& number) : cell_(Mode::constant(detail::arithmetic::convert<T>(number.value))) {}
 
+  template <detail::AnyParameter P>
+  Value(const P& number) : Value(static_cast<typename P::parameter_type>(number)) {}
+
   template <class U>
   Value(const Value<U, Mode>& other) : cell_(Mode::template convert<T, U>(other.cell())) {}
+
+  template <detail::Loadable X>
+  Value(const X& place) : Value(place.load()) {}
+
+  Value& operator=(const Value&)
+    requires Mode::assigns_values
+  = default;
+
+  Value& operator=(const Value& /*other*/)  // NOLINT(bugprone-unhandled-self-assignment)
+    requires(!Mode::assigns_values)
+  {
+    detail::refuse_assignment<Mode::assigns_values>();
+    return *this;
+  }
 
   explicit operator bool() const {
     detail::refuse_native_conversion<bool>();

@@ -74,19 +74,24 @@ auto map_expressions(F f, const Xs&... xs) {
   }
 }
 
-template <class X>
-struct Returning {
-  X x;
-  const X& operator()() const { return x; }
-};
+template <class T, class From>
+void convert_scalar(const void* from, void* to) {
+  bool faulty = false;
+  *static_cast<T*>(to) = lower<T>(*static_cast<const From*>(from), faulty);
+}
 
-/// A plain or constant element as an expression of rank 0, of type T.
+/// A plain or constant element, or a Parameter, as an expression of rank 0 and type T.
 template <class T, class X>
 Expression<T, 0> scalar_expression(const X& x) {
-  bool faulty = false;
-  const T value = lower<T>(x, faulty);
-  if constexpr (AnyConstant<X>) return map_expressions(Returning<Constant<T>>{constant(value)});
-  else return map_expressions(Returning<T>{value});
+  T value{};
+  ScalarArgument argument;
+  if constexpr (AnyParameter<X>) {
+    argument = {x.index(), convert_scalar<T, Plain<X>>};
+    argument.convert(&x.example(), &value);
+  } else {
+    convert_scalar<T, X>(&x, &value);
+  }
+  return Expression<T, 0>(scalar_node(layout_of<T>(), &value, AnyConstant<X> ? Literals::compiled_in : Literals::arguments, argument));
 }
 
 template <class T, class X>

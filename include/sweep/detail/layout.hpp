@@ -23,6 +23,18 @@ constexpr ScalarType scalar_type_of() {
   else return std::is_signed_v<T> ? i64 : u64;
 }
 
+constexpr int size_of(ScalarType type) {
+  constexpr std::array sizes{1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
+  return sizes[static_cast<std::size_t>(type)];
+}
+
+/// Whether memory of A can take items of B as they are. A void takes any.
+template <class A, class B>
+constexpr bool same_items() {
+  if constexpr (Scalar<A> && Scalar<B>) return scalar_type_of<A>() == scalar_type_of<B>();  // long and long long
+  else return std::same_as<A, B> || std::is_void_v<A>;
+}
+
 struct Leaf {
   ScalarType type;
   int offset;

@@ -52,6 +52,12 @@ class ScanBody {
                    bool started) const = 0;
 };
 
+/// A scalar that is an argument of a prepared function.
+struct ScalarArgument {
+  int index = -1;
+  void (*convert)(const void* argument, void* scalar) = nullptr;
+};
+
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
@@ -79,13 +85,15 @@ struct Node {
   std::shared_ptr<const ScanBody> scan;
   ScanOrder order;
   bool has_init = false;
+ScalarArgument argument;
 
-  /// The shape, or a ShapeError if only the data can tell it.
+/// The shape, or a ShapeError if only the data can tell it.
   [[nodiscard]] const Shape& known_shape() const;
 };
 
 // Each of these checks its operands' shapes, and throws a ShapeError.
 NodePtr source_node(const Layout* element, Region region);
+NodePtr scalar_node(const Layout* element, const void* value, Literals literals, ScalarArgument argument = {});
 NodePtr iota_node(std::int64_t count);
 NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std::vector<NodePtr> operands);
 NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items, NodePtr init,

@@ -6,15 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "sweep/detail/flat_region.hpp"
 #include "sweep/detail/request.hpp"
 #include "sweep/detail/status.hpp"
 
 namespace sweep::detail {
 
-inline constexpr int none = -1;
+
 
 /// How a kernel may address a buffer.
-enum class Access : std::uint8_t { aligned, contiguous, strided };
+enum class Access : std::uint8_t { aligned, contiguous, strided, scattered };
 
 inline constexpr int vector_bytes = 16;  // what `aligned` promises
 
@@ -72,29 +73,12 @@ struct Store {
   bool only_last = false;
 };
 
-/// One field of the struct that a kernel takes.
-struct KernelArgument {
-  enum class Kind : std::uint8_t { address, stride, number, parameter, scratch, status };
-
-  Kind kind{};
-  int index = none;  // a buffer, a number, or a place in the job's parameters
-  int first = none;  // a number: the item that an address points to
-  int bytes = 8;
-  int offset = 0;
-};
-
-using Digest = std::array<std::uint64_t, 2>;
-
-struct Kernel {
-  std::string name;
-  const std::string* library = nullptr;  // the text that comes before the source
-  std::string source;
-  Digest digest{};  // of the source
+struct PassKernel {
+  Module module;
   TileShape tile{};
   std::int64_t shared_bytes = 0;
   int carry_words = 0;
-  std::vector<KernelArgument> arguments;
-  int argument_bytes = 0;
+  
 
   /// A lone tile, and tiles without carries, wait for no other.
   [[nodiscard]] std::uint64_t scratch_bytes(std::uint64_t tiles) const {
@@ -116,7 +100,7 @@ struct Pass {
   std::vector<Check> checks;        // if one fails, the pass has no items
   std::vector<Check> final_checks;  // of the lengths that it found
   std::string reason;               // why it is not part of an earlier pass
-  Kernel kernel;                    // empty in a plan for the host
+  PassKernel kernel;                    // empty in a plan for the host
 };
 
 /// An output that is an input as it stands.
@@ -139,24 +123,25 @@ struct Plan {
   int length_slots = 0;
   bool may_fault = false;
 
-  [[nodiscard]] bool has_status() const { return may_fault || length_slots > 0; }
+  [[nodiscard]] bool has_report() const { return may_fault || length_slots > 0; }
+  [[nodiscard]] bool guards_inputs() const { return !passes.empty() && passes.back().needs_no_fault; }
 };
 
-/// A region as one run of equally spaced items.
-struct FlatRegion {
-  std::byte* data = nullptr;
-  std::int64_t size = 0;
-  std::int64_t stride = 1;
-  Device device = Device::host();
+/// A scalar that a prepared function's argument sets.
+struct BoundScalar {
+  int vertex;
+  std::size_t place;  // in the job's parameters
 };
 
 struct Job {
   std::shared_ptr<const Plan> plan;
-  std::vector<Output> outputs;     // they keep every node and array alive
-  std::vector<const Node*> nodes;  // by vertex
-  std::vector<FlatRegion> regions;
+  std::vector<std::shared_ptr<const void>> owners;  // of every node and array
+  std::vector<const Node*> nodes;                   // by vertex
+  std::vector<FlatRegion> regions;                  // the inputs, then one for each output
   std::vector<std::int64_t> numbers;
   std::vector<std::byte> parameters;
+  std::vector<BoundScalar> scalars;
+  std::optional<Device> prepared_for;
 };
 
 }  // namespace sweep::detail

@@ -6,6 +6,14 @@
 #include "sweep/detail/shape.hpp"
 #include "sweep/device.hpp"
 
+namespace sweep {
+class Context;
+}
+
+namespace sweep::jit {
+class Storage;
+}
+
 namespace sweep::detail {
 
 /// Items in memory, without their type: what an array, a view or a host range comes down to.
@@ -15,6 +23,8 @@ struct Region {
   Shape shape;
   Strides strides{};
   std::shared_ptr<const void> owner;  // null for a foreign pointer or a borrowed range
+  jit::Storage* storage = nullptr;    // an Array's, which orders the work on it
+  int argument = -1;                  // which argument of a prepared function it is a part of
 
   static Region row_major(const void* data, Device device, const Shape& shape, std::shared_ptr<const void> owner = {}) {
     return {const_cast<void*>(data), device, shape, shape.row_major_strides(), std::move(owner)};
@@ -30,6 +40,9 @@ struct Region {
 
 /// Fresh, uninitialised memory, which any stream may use at once.
 Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes);
+
+/// The same, for work that is about to be enqueued on the context.
+Region allocate_region(Context& context, const Shape& shape, std::size_t item_bytes);
 
 [[noreturn]] void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes);
 

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "sweep/detail/module.hpp"
 #include "sweep/detail/node.hpp"
-#include "sweep/operation.hpp"
+#include "sweep/detail/status.hpp"
+#include "sweep/operations/context.hpp"
 #include "sweep/tile.hpp"
 
 namespace sweep::detail {
@@ -23,7 +25,18 @@ struct Request {
 };
 
 struct Job;  // a plan and the arguments of one run of it
-class Run;   // a job on a stream
+
+/// The items that a run writes to each output.
+struct Counts {
+  std::vector<std::int64_t> known;  // a negative entry -1 - k stands for the status's length k
+  std::shared_ptr<Status> status;
+
+  /// A count that depends on the data is right once the stream has done the run.
+  [[nodiscard]] std::int64_t of(std::size_t output) const {
+    const std::int64_t count = known[output];
+    return count >= 0 ? count : status->length(static_cast<int>(-1 - count));
+  }
+};
 
 [[noreturn]] inline void throw_small_destination(std::int64_t items, std::int64_t room) {
   throw ShapeError("the destination is too small: it has room for " + std::to_string(room) +
@@ -32,21 +45,24 @@ class Run;   // a job on a stream
 
 /// The GPU that holds any of a request's arrays, if one does.
 std::optional<Device> device_of(std::span<const Output> outputs);
+std::optional<Device> device_of(const Job& job);
 
 /// `gpu` is null for the host.
-std::shared_ptr<const Job> plan(const Request& request, const DeviceLimits* gpu);
+std::shared_ptr<Job> plan(const Request& request, const DeviceLimits* gpu);
 
-std::shared_ptr<Run> start(std::shared_ptr<const Job> job, Context& context);
+/// A prepared job, made to write the fresh memory among the outputs.
+std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request, Device device);
 
-/// Once the stream has done the run: throws what a pass found, or gives the items written to each output.
-void finish(Run& run, std::span<std::int64_t> counts);
+Counts enqueue(std::shared_ptr<const Job> job, Context& context);
+
+inline Counts start(const std::shared_ptr<const Job>& prepared, const Request& request, Context& context) {
+  const Device device = context.device();
+  return enqueue(prepared ? with_outputs(prepared, request, device) : plan(request, device.is_host() ? nullptr : &device.limits()), context);
+}
 
 /// One translation unit with the kernels of all passes.
-std::string source_of(const Job& job);
+Module module_of(const Job& job);
 
 std::string explanation_of(const Job& job);
-
-std::string compile_to_ptx(const std::string& source, Architecture architecture);
-std::vector<std::byte> compile_to_cubin(const std::string& source, Architecture architecture);
 
 }  // namespace sweep::detail

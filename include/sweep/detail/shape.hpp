@@ -6,11 +6,9 @@
 #include <span>
 #include <string>
 
-namespace sweep {
+#include "sweep/detail/axes.hpp"
 
-inline constexpr int max_rank = 8;
-
-namespace detail {
+namespace sweep::detail {
 
 using Strides = std::array<std::int64_t, max_rank>;  // in items
 
@@ -46,5 +44,4 @@ class Shape {
   std::array<std::int64_t, max_rank> extents_{};
 };
 
-}  // namespace detail
-}  // namespace sweep
+}  // namespace sweep::detail

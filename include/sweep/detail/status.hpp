@@ -11,7 +11,8 @@ enum class Fault : unsigned {
   lengths_differ,      // left and right: the two lengths
   small_destination,   // left: the items; right: the room
   slice_out_of_range,  // left: the slice's end; right: the length
-  last_of_nothing,     // left: 1; right: the length
+  last_of_nothing,  // left: 1; right: the length
+  index_out_of_range,  // left: the index; right: the extent
 };
 
 /// Whether two lengths pass the check that would otherwise raise `fault`.
@@ -20,15 +21,19 @@ SWEEP_INLINE bool passes(Fault fault, long long left, long long right) {
 }
 
 /// A run's error word: the first fault and its numbers. The lengths that depend on the data follow it in memory.
+/// A run has one in the host's memory, its report, and one on the device for its later passes.
 struct Status {
   long long fault;
   long long left;
   long long right;
 
-  SWEEP_INLINE long long& length(int slot) { return reinterpret_cast<long long*>(this + 1)[slot]; }
+  SWEEP_INLINE static unsigned long bytes_with(int length_slots) { return sizeof(Status) + length_slots * sizeof(long long); }
+SWEEP_INLINE long long& length(int slot) { return reinterpret_cast<long long*>(this + 1)[slot]; }
 };
 
-/// Scratch is 8-byte words: the ticket counter on a cache line of its own, then a tree for each word of carry.
+/// Scratch is 8-byte words: the ticket counter and the grid barrier, each on a cache line of its own, and then a tree
+/// for each word of carry.
+inline constexpr int barrier_word = 16;
 inline constexpr int ticket_words = 32;
 
 /// A tree of radix 32 over 2^31 tiles is this deep.

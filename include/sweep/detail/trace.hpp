@@ -20,6 +20,37 @@ enum class Opcode : std::uint8_t {
   division,   // a call that is faulty when its second operand is zero
   select,     // operands: condition, if true, if false. The other side's fault is discarded
   result,     // the function's next leaf
+
+  // The rest occur only in a kernel's body. Where one concerns a whole element, `bits` is the address of its Layout.
+  built_in,        // `name`
+  pointer,         // to a view's items. operands: its place in Code::parameters
+  shared,          // a pointer. operands: its byte in the shared struct
+  dynamic_shared,  // a pointer
+  offset,          // operands: a pointer, and a count of items
+  bounded,         // operands: an index, and the extent outside which it is faulty
+  load,            // operands: a pointer
+  read,            // operands: a variable
+  aggregate,       // a whole element, whose leaves are set next
+  get_leaf,        // operands: a whole. bits: which leaf
+  embedded,        // bits: the number of instructions that follow, which are a function of their own
+
+  // Effects. They happen in the order of the trace, and raise their operands' faults.
+  set_leaf,          // operands: an aggregate, and a value. bits: which leaf
+  store,             // operands: a pointer, and a whole
+  variable,          // operands: its first value
+  assign,            // operands: a variable, and a whole
+  atomic,            // `name`. operands: a pointer, a whole, and an embedded operator if it needs one
+  warp_collective,   // `name`. operands: a whole, and an embedded operator
+  block_collective,  // the same
+  barrier,           // `name`
+  grid_barrier,
+
+  // Regions nest: begin_if [otherwise] end, and begin_loop ... exit_unless ... end.
+  begin_if,
+  otherwise,
+  begin_loop,
+  exit_unless,
+  end,
 };
 
 using Name = std::array<char, 16>;
@@ -72,7 +103,17 @@ class Trace {
   ValueId argument(ScalarType type, std::uint32_t argument, std::uint32_t leaf);
   ValueId literal(ScalarType type, const void* value, std::size_t bytes);
   ValueId constant(ScalarType type, const void* value, std::size_t bytes);
-  ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {});
+  ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {}, std::uint64_t bits = 0);
+  ValueId pointer(Opcode opcode, const Layout* element, std::size_t place);
+
+  /// Calls `trace(code)`, which records one function in a Trace of its own.
+  template <class F>
+  ValueId embed(const F& trace) {
+    const ValueId marker = record(Opcode::embedded, ScalarType{}, {});
+    trace(code_);
+    code_.instructions[first_ + marker.index].bits = function().count - marker.index - 1;
+    return marker;
+  }
 
   [[nodiscard]] Function function() const;
 

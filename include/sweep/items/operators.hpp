@@ -30,6 +30,11 @@ using IntegerOr = std::conditional_t<Integer<T>, Promoted<T>, int>;
   }
 
 #define SWEEP_COMPOUND_OPERATOR(symbol)                                   \
+  template <class Place, detail::Number B> \
+    requires detail::Loadable<std::remove_cvref_t<Place>> \
+  void operator symbol##=(Place&& a, const B & b) { \
+    std::forward<Place>(a) = cast<detail::ElementOf<std::remove_cvref_t<Place>>>(a symbol b); \
+  } \
   template <class T, class Mode, detail::Number B>                        \
   Value<T, Mode>& operator symbol##=(Value<T, Mode>& a, const B & b) {    \
     return a = a symbol b;                                                \

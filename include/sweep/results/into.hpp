@@ -15,12 +15,13 @@ struct RegionSink {
   struct Slot {
     Region region;
 
-    static std::int64_t take(std::int64_t count) { return count; }
+    [[nodiscard]] bool is_on_host() const { return region.device.is_host() && !region.storage; }
+static std::int64_t take(std::int64_t count) { return count; }
   };
 
   Region destination;
 
-  [[nodiscard]] Slot open(const Node& /*node*/, Device /*device*/) const { return {destination}; }
+  [[nodiscard]] Slot open(const Node& /*node*/, Context& /*context*/) const { return {destination}; }
 };
 
 inline constexpr int any_rank = -1;  // a host range takes the items in row-major order
@@ -30,6 +31,7 @@ template <class R>
 struct IteratorSink {
   using value_type = ItemOf<R>;
   static constexpr int rank = any_rank;
+static constexpr bool writes_when_taken = true;
 
   struct Slot : VectorSink<value_type, 1>::Slot {
     R* range;
@@ -45,8 +47,7 @@ struct IteratorSink {
 
   R* range;
 
-  [[nodiscard]] Slot open(const Node& node, Device device) const {
-    return {VectorSink<value_type, 1>::open(node, device), range};
+  [[nodiscard]] Slot open(const Node& node, Context& context) const { return {VectorSink<value_type, 1>::open(node, context), range};
   }
 };
 
@@ -56,11 +57,6 @@ void require_writable() {
                 "sweep: into writes an array, a view or a host range that is not const and not a temporary container; "
                 "for fresh memory write sweep::to_array or sweep::to_vector");
 }
-
-template <class R>
-inline constexpr bool is_tuple = false;
-template <class... Rs>
-inline constexpr bool is_tuple<std::tuple<Rs...>> = true;
 
 /// The sinks of a destination, as a tuple: several for a zip or a `std::tie`.
 template <class D>
@@ -83,12 +79,6 @@ auto sinks_of(D&& destination) {
     require_writable<sizeof(Bare) == 0>();
     return std::tuple(RegionSink<void, any_rank>{});
   }
-}
-
-template <class A, class B>
-constexpr bool same_items() {
-  if constexpr (Scalar<A> && Scalar<B>) return scalar_type_of<A>() == scalar_type_of<B>();  // long and long long
-  else return std::same_as<A, B> || std::is_void_v<A>;
 }
 
 template <bool SameCount, bool SameItems, bool SameRank>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sweep/detail/request.hpp"
+#include "sweep/operations/operation.hpp"
 #include "sweep/stages/stage.hpp"
 #include "sweep/stages/zip.hpp"
 
@@ -8,11 +9,17 @@ namespace sweep {
 namespace detail {
 
 /// Where one expression's items go. Each run opens a slot: memory to write, and `take(count)` for what it returns.
+/// `take` has to wait for the stream if the slot `is_on_host()`, or if the count depends on the data.
 template <class S>
-concept Sink = requires(const S& sink, const Node& node, Device device) {
-  { sink.open(node, device).region } -> std::convertible_to<Region>;
-  sink.open(node, device).take(std::int64_t{});
+concept Sink = requires(const S& sink, const Node& node, Context& context) {
+  { sink.open(node, context).region } -> std::convertible_to<Region>;
+  { sink.open(node, context).is_on_host() } -> std::same_as<bool>;
+  sink.open(node, context).take(std::int64_t{});
 };
+
+/// A sink whose `take` writes the caller's memory, and so must be called whether or not anyone asks for the result.
+template <class S>
+concept WritesWhenTaken = S::writes_when_taken;
 
 /// The destination as far as it is known before a run. Fresh memory has no address yet.
 template <Sink S>
@@ -23,55 +30,75 @@ Region expected_destination(const S& sink, const Node& node) {
 
 }  // namespace detail
 
-/// The operation that computes one expression, or each part of a zip. It can run any number of times.
+/// The operation that computes one expression, or each part of a zip.
 template <class Tiles, bool Zipped, detail::Sink... Sinks>
-class [[nodiscard("sweep: nothing runs until you call .sync()")]] Result
-    : public Runnable<Result<Tiles, Zipped, Sinks...>> {
+class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
   static constexpr std::size_t parts = sizeof...(Sinks);
+  using Each = std::index_sequence_for<Sinks...>;
 
  public:
   /// A Boost.Hana tuple of the Tiles that a GPU may run this with.
   static constexpr Tiles tiles{};
 
-  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks)
-      : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
+  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks) : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
 
-  /// The GPU that holds its arrays, or else the default device.
-  [[nodiscard]] Device device() const {
-    const std::optional<Device> owner = detail::device_of(expected_outputs());
-    return owner ? *owner : default_device();
+  [[nodiscard]] std::optional<Device> home() const {
+    return job_ ? detail::device_of(*job_) : detail::device_of(expected_outputs(Each{}));
   }
 
-  /// The plan for a GPU that need not be present.
-  [[nodiscard]] auto plan_for(const DeviceLimits* gpu) const {
-    return detail::plan({expected_outputs(), detail::tile_shapes<Tiles>}, gpu);
+  /// The plan for the host, or for a GPU that need not be present.
+  [[nodiscard]] std::shared_ptr<detail::Job> plan_for(const DeviceLimits* gpu) const {
+    return detail::plan({expected_outputs(Each{}), detail::tile_shapes<Tiles>}, gpu);
   }
 
-  auto enqueue(Context& context) const { return enqueue(context, std::index_sequence_for<Sinks...>{}); }
+  /// The same result, to be run as a job that `prepare` has bound to new arguments.
+  [[nodiscard]] Result bound_to(std::shared_ptr<const detail::Job> job) const {
+    Result bound = *this;
+    bound.job_ = std::move(job);
+    return bound;
+  }
+
+  auto enqueue(Context& context) const { return enqueue(context, Each{}); }
+
+  auto enqueue_steps(detail::Submission& submission) const
+    requires(detail::WritesWhenTaken<Sinks> || ...)
+  {
+    return take_when_done<decltype(enqueue(submission))>(submission);
+  }
 
  private:
-  [[nodiscard]] auto expected_outputs() const {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return std::array{detail::Output{nodes_[I], detail::expected_destination(std::get<I>(sinks_), *nodes_[I])}...};
-    }(std::index_sequence_for<Sinks...>{});
+  template <std::size_t... I>
+  [[nodiscard]] auto expected_outputs(std::index_sequence<I...> /*each*/) const {
+    return std::array{detail::Output{nodes_[I], detail::expected_destination(std::get<I>(sinks_), *nodes_[I])}...};
   }
 
   template <std::size_t... I>
   auto enqueue(Context& context, std::index_sequence<I...> /*each*/) const {
-    const Device device = context.device();
-    auto slots = std::make_tuple(std::get<I>(sinks_).open(*nodes_[I], device)...);
+    auto slots = std::make_tuple(std::get<I>(sinks_).open(*nodes_[I], context)...);
     const std::array outputs{detail::Output{nodes_[I], std::get<I>(slots).region}...};
-    auto job = detail::plan({outputs, detail::tile_shapes<Tiles>}, device.is_host() ? nullptr : &device.limits());
-    return [run = detail::start(std::move(job), context), slots = std::move(slots)]() mutable {
-      std::array<std::int64_t, parts> counts{};
-      detail::finish(*run, counts);
-      if constexpr (Zipped) return std::make_tuple(std::get<I>(slots).take(counts[I])...);
-      else return std::get<0>(slots).take(counts[0]);
+    const auto take = [](auto& opened, const detail::Counts& counts) {
+      if constexpr (Zipped) return std::make_tuple(std::get<I>(opened).take(counts.of(I))...);
+      else return std::get<0>(opened).take(counts.of(0));
     };
+    const auto start = [&] { return detail::start(job_, {outputs, detail::tile_shapes<Tiles>}, context); };
+    using Taken = Pending<decltype(take(slots, start()))>;
+    if (!((nodes_[I]->data_dependent || std::get<I>(slots).is_on_host()) || ...)) return Taken(take(slots, start()));
+
+    const auto shared = std::make_shared<decltype(slots)>(std::move(slots));
+    context.retain(shared);
+    return Taken(std::in_place, [take, shared, counts = start()](detail::Keep) { return take(*shared, counts); });
+  }
+
+  template <class Taken>
+  Task<Taken> take_when_done(detail::Submission& submission) const {
+    Taken pending = enqueue(submission);
+    co_await detail::WorkSoFar{{}, submission};
+    co_return Taken(pending.get());
   }
 
   std::array<detail::NodePtr, parts> nodes_;
   std::tuple<Sinks...> sinks_;
+  std::shared_ptr<const detail::Job> job_;
 };
 
 namespace detail {
@@ -79,8 +106,7 @@ namespace detail {
 template <bool Zipped, class... Named, class... Parts, class... Sinks>
 auto make_result(const std::tuple<const Parts&...>& parts, Sinks... sinks) {
   using Tiles = decltype(candidate_tiles<largest_of(Parts::widest_input...), Named...>());
-  auto nodes =
-      std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
+  auto nodes = std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
   return Result<Tiles, Zipped, Sinks...>(std::move(nodes), std::move(sinks)...);
 }
 

@@ -11,13 +11,15 @@ struct ArraySink {
   struct Slot {
     Region region;
 
-    Array<T, Rank> take([[maybe_unused]] std::int64_t count) {
-      if constexpr (Rank == 1) region.shape = Shape::of(count);
-      return Array<T, Rank>(std::move(region));
+    static bool is_on_host() { return false; }
+
+    [[nodiscard]] Array<T, Rank> take([[maybe_unused]] std::int64_t count) const {
+      if constexpr (Rank == 1) return Array<T, Rank>(region.sliced(0, count, sizeof(T)));
+      else return Array<T, Rank>(region);
     }
   };
 
-  static Slot open(const Node& node, Device device) { return {allocate_region(device, node.shape, sizeof(T))}; }
+  static Slot open(const Node& node, Context& context) { return {allocate_region(context, node.shape, sizeof(T))}; }
 };
 
 }  // namespace detail

@@ -16,11 +16,13 @@ struct ValueSink {
   struct Slot {
     Region region;
 
-    [[nodiscard]] T take(std::int64_t /*count*/) const { return *static_cast<const T*>(region.data); }
+    static bool is_on_host() { return true; }
+[[nodiscard]] T take(std::int64_t /*count*/) const { return *static_cast<const T*>(region.data); }
   };
 
-  static Slot open(const Node& /*node*/, Device /*device*/) {
-    return {allocate_region(Device::host(), Shape(), sizeof(T))};
+  static Slot open(const Node& /*node*/, Context& /*context*/) {
+const auto value = std::make_shared<T>();
+return {Region::row_major(value.get(), Device::host(), Shape(), value)};
   }
 };
 

@@ -26,8 +26,12 @@ struct VectorSink {
   struct Slot {
     Region region;
     std::vector<Stored> items;
+    bool taken = false;
+
+    static bool is_on_host() { return true; }
 
     std::vector<T> take(std::int64_t count) {
+      if (std::exchange(taken, true)) throw Error("this vector has already been taken from its future");
       if (region.owner) {
         items = host_vector<Stored>(count);
         download(items.data(), region, items.size() * sizeof(T));
@@ -38,8 +42,10 @@ struct VectorSink {
   };
 
   // Items whose number depends on the data wait on the device, so that the vector gets just their size.
-  static Slot open(const Node& node, Device device) {
-    if (node.data_dependent) return {allocate_region(device, node.shape, sizeof(T)), {}};
+  static Slot open(const Node& node, Context& context) {
+    if (context.is_capturing())
+      throw CaptureError("to_vector cannot be captured, since each run needs a new vector; write sweep::into");
+    if (node.data_dependent) return {allocate_region(context, node.shape, sizeof(T)), {}};
     std::vector<Stored> items = host_vector<Stored>(node.shape.size());
     return {Region::row_major(items.data(), Device::host(), node.shape), std::move(items)};
   }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "jit/environment.hpp"
+
+namespace sweep::jit {
+
+/// A line on standard error, if SWEEP_LOG is set to anything but 0.
+template <class... Values>
+void log(fmt::format_string<Values...> pattern, Values&&... values) {
+  static const bool enabled = !environment("SWEEP_LOG").empty() && environment("SWEEP_LOG") != "0";
+  if (enabled) static_cast<void>(std::fputs(("sweep: " + fmt::format(pattern, std::forward<Values>(values)...) + '\n').c_str(), stderr));
+}
+
+}  // namespace sweep::jit

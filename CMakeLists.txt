@@ -3,8 +3,13 @@ project(sweep VERSION 0.1.0 DESCRIPTION "Fused scan pipelines for GPUs" LANGUAGE
 
 option(SWEEP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SWEEP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(SWEEP_BENCHMARK "With the tests, build the benchmark, which needs nvcc" OFF)
+option(SWEEP_BENCHMARK "Build the benchmark, which needs nvcc" OFF)
 option(SWEEP_WARNINGS_AS_ERRORS "Make warnings in sweep's own code errors" OFF)
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19))
+  message(FATAL_ERROR "sweep needs g++ 12 or clang 19, or later. Name one with CXX, in a fresh build directory.")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
@@ -39,4 +44,7 @@ endif()
 if(SWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SWEEP_BENCHMARK)
+  add_subdirectory(tests/bench)
 endif()

@@ -10,6 +10,11 @@ target_compile_options(sweep_tests PRIVATE -O1)  # the suite takes longer to bui
 sweep_enable_warnings(sweep_tests)
 gtest_discover_tests(sweep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-if(SWEEP_BENCHMARK)
-  add_subdirectory(bench)
+add_test(NAME Folders.IncludeOnlyWhatTheyMay
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_folders.cmake)
+
+add_subdirectory(compile_fail)
+add_subdirectory(package)
+if(SWEEP_EXAMPLES)
+  add_subdirectory(examples)
 endif()

@@ -1,0 +1,10 @@
+// expect: sweep: filter takes rank 1
+#include "prelude.hpp"
+
+auto attempt(const sw::Array<float, 2>& matrix, const sw::Array<bool>& mask) {
+#ifdef MISTAKE
+  return sw::filter(matrix, mask);
+#else
+  return sw::filter(sw::view(matrix.data(), matrix.size()), mask);
+#endif
+}

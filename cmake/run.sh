@@ -76,6 +76,7 @@ install_missing() {
 build_directory() { echo "$root/build/$preset"; }
 
 # configure [CMAKE_OPTION...]: shows CMake's progress only the first time, when it may download NVRTC.
+# shellcheck disable=SC2120
 configure() {
   local cache generator=Ninja level=STATUS
   cache=$(build_directory)/CMakeCache.txt

@@ -111,6 +111,13 @@ char guess_delimiter(std::string_view text) {
   return best[0];
 }
 
+std::int64_t line_of(std::string_view text, const char* place) {
+  std::int64_t line = 1;
+  for (const char* byte = text.data(); byte != place; ++byte)
+    line += *byte == '\n' || (*byte == '\r' && byte[1] != '\n');
+  return line;
+}
+
 /// The file's bytes, and a line break in case its last record has none.
 std::string read_text(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -118,17 +125,17 @@ std::string read_text(const std::string& path) {
   std::array<char, 1 << 16> chunk{};
   while (file.read(chunk.data(), chunk.size()).gcount() > 0) text.append(chunk.data(), file.gcount());
   if (!file.eof()) throw std::runtime_error(std::generic_category().message(errno));
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != std::string::npos)
-    throw std::runtime_error("this is UTF-16, UTF-32 or not text; save it as UTF-8, as with iconv -f UTF-16 -t UTF-8");
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw std::runtime_error("this is UTF-16; save it as UTF-8, as with iconv -f UTF-16 -t UTF-8");
+  if (const std::size_t nul = text.find('\0'); nul != std::string::npos)
+    throw std::runtime_error("line " + std::to_string(line_of(text, &text[nul])) +
+                             " has a NUL byte, so this is UTF-16 or not text; save it as CSV in UTF-8");
   text += '\n';
   return text;
 }
 
-std::int64_t line_of(std::string_view text, const char* place) {
-  std::int64_t line = 1;
-  for (const char* byte = text.data(); byte != place; ++byte)
-    line += *byte == '\n' || (*byte == '\r' && byte[1] != '\n');
-  return line;
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 void report(const std::string& path, std::optional<char> delimiter) {
@@ -146,7 +153,7 @@ void report(const std::string& path, std::optional<char> delimiter) {
     throw std::runtime_error("the quote that opens a field on line " +
                              std::to_string(line_of(file, &text[*index.open_quote])) + " is never closed");
 
-  std::cout << index.record_ends.size() << " records, " << index.field_ends.size() << " fields";
+  std::cout << counted(index.record_ends.size(), "record") << ", " << counted(index.field_ends.size(), "field");
   if (const auto widths = records_by_width(index); !widths.empty()) {
     std::cout << " (" << widths.begin()->first;
     if (widths.size() > 1) std::cout << " to " << widths.rbegin()->first;

@@ -10,9 +10,10 @@ endif()
 enable_language(CUDA)
 find_package(benchmark CONFIG REQUIRED)
 
-add_library(sweep_bench_peers STATIC peers.cu)
+add_library(sweep_bench_peers STATIC peers.cu kernel_peers.cu)
 target_compile_options(sweep_bench_peers PRIVATE -O3 --extended-lambda)
 
-add_executable(sweep_bench main.cpp workloads.cpp)
+add_executable(sweep_bench main.cpp workloads.cpp kernels.cpp)
+target_include_directories(sweep_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sweep_bench PRIVATE sweep::sweep sweep_bench_peers benchmark::benchmark fmt::fmt-header-only)
 sweep_enable_warnings(sweep_bench)

@@ -29,3 +29,9 @@ csv_test(missing 1 "missing.csv: No such file")
 example_test(directory 1 "Is a directory" csv_index csv)
 example_test(named_delimiter 0 "^4 records, 6 fields" csv_index --delimiter , csv/semicolons.csv)
 example_test(usage 2 "^usage" csv_index --delimiter)
+
+# These check their own results. Without a GPU they only compile their kernels.
+foreach(example transpose histogram cluster_smooth cooperative_normalize blelloch)
+  example_test(results 0 "as a loop does|agree with sweep's scan|needs a GPU to run" ${example})
+  set_tests_properties(Examples.${example}.results PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+endforeach()

@@ -1,0 +1,73 @@
+// The examples' kernels, each beside the same kernel in CUDA C++.
+#include <cstring>
+#include <random>
+
+#include "examples/histogram.hpp"
+#include "examples/transpose.hpp"
+#include "kernel_peers.hpp"
+#include "workload.hpp"
+
+namespace bench {
+namespace {
+
+namespace sw = sweep;
+
+constexpr std::int64_t side = 8192;
+constexpr std::int64_t byte_count = 1 << 28;
+
+template <class T>
+std::vector<T> random_bits(std::int64_t count) {
+  std::mt19937_64 random;
+  std::vector<T> items(count);
+  for (std::int64_t i = 0; i < count; i += sizeof(std::uint64_t) / sizeof(T)) {
+    const std::uint64_t bits = random();
+    std::memcpy(&items[i], &bits, sizeof bits);
+  }
+  return items;
+}
+
+/// Runs each side once, and compares what they wrote.
+template <class Result>
+Contest compared(const sw::Stream& stream, const Call& sweep, const Call& peer, const Result& ours,
+                 const Result& theirs) {
+  peer();
+  sweep();
+  stream.synchronize();
+  const bool same = same_bytes(ours.data(), theirs.data(), ours.size() * std::int64_t{sizeof(*ours.data())});
+  return {sweep, [peer, theirs] { peer(); }, same ? "" : "differs"};
+}
+
+Contest set_up_transpose(const sw::Stream& stream) {
+  const auto in = sw::to_array(sw::from(random_bits<float>(side * side), side, side)).sync();
+  const auto ours = sw::allocate<float>(side, side);
+  const auto theirs = sw::allocate<float>(side, side);
+  const auto transpose = sw::prepare(examples::transpose, examples::transpose_grid(side, side));
+  return compared(
+      stream, [=] { static_cast<void>(transpose(in, ours).async_on(stream)); },
+      peer::transpose(stream.native_handle(), in.data(), theirs.data(), side, side), ours, theirs);
+}
+
+// Neither side clears its totals between runs. They wrap, which takes no longer.
+Contest set_up_histogram(const sw::Stream& stream) {
+  const auto bytes = sw::to_array(sw::from(random_bits<std::uint8_t>(byte_count))).sync();
+  const auto zeros = sw::to_array(sw::from(std::vector<std::uint32_t>(examples::bin_count)));
+  const auto ours = zeros.sync();
+  const auto theirs = zeros.sync();
+  const auto grid = examples::histogram_grid(stream.device().limits());
+  const auto blocks = static_cast<int>(sw::LaunchRequest(grid).counts.x);
+  const auto histogram = sw::prepare(examples::histogram, grid);
+  const auto chunks = examples::chunks_of(bytes);
+  const auto tail = examples::tail_of(bytes);
+  return compared(
+      stream, [=, owner = bytes] { static_cast<void>(histogram(chunks, tail, ours).async_on(stream)); },
+      peer::histogram(stream.native_handle(), blocks, bytes.data(), byte_count, theirs.data()), ours, theirs);
+}
+
+}  // namespace
+
+std::vector<Workload> kernel_workloads() {
+  return {{"kernel_transpose", 2.0 * side * side * sizeof(float), set_up_transpose},
+          {"kernel_histogram", byte_count, set_up_histogram}};
+}
+
+}  // namespace bench

@@ -1,0 +1,13 @@
+// expect: sweep: a view takes one integer index for each axis
+#include "prelude.hpp"
+
+constexpr auto kernel = sw::kernel<"k">(sw::block<32>, sw::params<sw::View<int>>, [](auto thread, auto out) {
+  const auto i = thread.index();
+#ifdef MISTAKE
+  out(i * 0.5) = 1;
+#else
+out(i / 2) = 1;
+#endif
+});
+
+auto attempt() { return sw::source(kernel, sw::sm(90)); }

@@ -1,0 +1,12 @@
+// expect: sweep: a grid is at most 2^31 - 1 by 65,535 by 65,535 blocks
+#include "prelude.hpp"
+
+constexpr auto kernel = sw::kernel<"k">(sw::block<8, 8>, [](auto) {});
+
+void attempt() {
+#ifdef MISTAKE
+  sw::launch(kernel, sw::grid(sw::c<1>, sw::c<65536>)).sync();
+#else
+  sw::launch(kernel, sw::grid(sw::c<1>, sw::c<65535>)).sync();
+#endif
+}

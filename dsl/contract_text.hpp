@@ -13,17 +13,23 @@ namespace sweep::dsl {
 inline std::string describe(const Contract& contract) {
   const Extents cluster = contract.cluster.value_or(Extents{0, 0, 0});
   const DynamicSharedRange& dynamic = contract.dynamic_shared;
-  return fmt::format("kernel {:?}: rank {}, block {} x {} x {}, at most {} threads, {} shared bytes aligned to {}, {} to {} dynamic aligned to {}, "
-                     "cluster {} x {} x {}, cooperative {}, from sm_{}, 32-bit coordinates {}",
-                     contract.name, contract.rank, contract.block.x, contract.block.y, contract.block.z, contract.max_threads, contract.shared_bytes,
-                     contract.shared_alignment, dynamic.min_bytes, dynamic.max_bytes, dynamic.alignment, cluster.x, cluster.y, cluster.z,
-                     contract.cooperative, contract.min_sm.number, contract.u32_coordinates);
+  return fmt::format(
+      "kernel {:?}: rank {}, block {} x {} x {}, at most {} threads, {} shared bytes aligned to {}, {} to {} dynamic "
+      "aligned to {}, "
+      "cluster {} x {} x {}, cooperative {}, from sm_{}, 32-bit coordinates {}",
+      contract.name, contract.rank, contract.block.x, contract.block.y, contract.block.z, contract.max_threads,
+      contract.shared_bytes, contract.shared_alignment, dynamic.min_bytes, dynamic.max_bytes, dynamic.alignment,
+      cluster.x, cluster.y, cluster.z, contract.cooperative, contract.min_sm.number, contract.u32_coordinates);
 }
 
-inline std::string launch_bounds(const Contract& contract) { return fmt::format(" __launch_bounds__({})", contract.max_threads); }
+inline std::string launch_bounds(const Contract& contract) {
+  return fmt::format(" __launch_bounds__({})", contract.max_threads);
+}
 
 inline std::string cluster_dims(const Contract& contract) {
-  return contract.cluster ? fmt::format(" __cluster_dims__({}, {}, {})", contract.cluster->x, contract.cluster->y, contract.cluster->z) : "";
+  return contract.cluster ? fmt::format(" __cluster_dims__({}, {}, {})", contract.cluster->x, contract.cluster->y,
+                                        contract.cluster->z)
+                          : "";
 }
 
 }  // namespace sweep::dsl

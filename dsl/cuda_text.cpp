@@ -29,7 +29,8 @@ void Lines::add_line(std::string_view line) {
 }
 
 std::string_view type_name(ScalarType type) {
-  constexpr std::array names{"bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "half", "bfloat16", "float", "double"};
+  constexpr std::array names{"bool", "i8",  "i16",  "i32",      "i64",   "u8",    "u16",
+                             "u32",  "u64", "half", "bfloat16", "float", "double"};
   return names[static_cast<std::size_t>(type)];
 }
 
@@ -92,13 +93,16 @@ std::string Declarations::parameter(ScalarType type, std::uint64_t place) {
                   {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
 }
 
-void Declarations::finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const {
+void Declarations::finish(Module& module, std::string_view space, std::string_view comment,
+                          const std::string& code) const {
   Lines lines = structs_;
   lines.add("struct alignas(8) Arguments {{");
   for (const std::string& field : field_declarations_) lines.add("{}", field);
   lines.add("}};");
   module.library = &device_library();
-  module.source = fmt::format("\n// {0}\nnamespace sweep::device::{1} {{\n\n{2}\n{3}\n}}  // namespace sweep::device::{1}\n", comment, space, lines.text(), code);
+  module.source =
+      fmt::format("\n// {0}\nnamespace sweep::device::{1} {{\n\n{2}\n{3}\n}}  // namespace sweep::device::{1}\n",
+                  comment, space, lines.text(), code);
   module.digest = digest_of(std::span<const char>(module.source));
   module.arguments = arguments_;
   module.argument_bytes = round_up(std::max(argument_bytes_, 1), 8);

@@ -23,7 +23,7 @@ class Lines {
   }
 
   void indent() { ++depth_; }
-void blank() { text_ += '\n'; }
+  void blank() { text_ += '\n'; }
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
@@ -52,7 +52,7 @@ class Declarations {
   std::string parameter(ScalarType type, std::uint64_t place);
 
   /// Completes a module: the library, and then these declarations and `code` in a namespace of their own.
-void finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const;
+  void finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const;
 
  private:
   std::map<const Layout*, std::string> struct_names_;

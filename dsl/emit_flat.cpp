@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-
 #include "dsl/emit_loop.hpp"
 #include "dsl/flat_schedule.hpp"
 
@@ -22,8 +21,8 @@ class FlatEmitter {
         loop_(graph, plan, pass_, levels_, declarations_) {}
 
   PassKernel emit() && {
-PassKernel kernel;
-kernel.module.entry = kernel_name();
+    PassKernel kernel;
+    kernel.module.entry = kernel_name();
     kernel.tile = schedule_.tile;
     kernel.shared_bytes = schedule_.shared_bytes;
 
@@ -39,7 +38,8 @@ kernel.module.entry = kernel_name();
     emit_outputs();
     lines_.add("}}");
 
-    declarations_.finish(kernel.module, fmt::format("pass{}", number_), fmt::format("{} dynamic shared bytes", kernel.shared_bytes), lines_.text());
+    declarations_.finish(kernel.module, fmt::format("pass{}", number_),
+                         fmt::format("{} dynamic shared bytes", kernel.shared_bytes), lines_.text());
     return kernel;
   }
 
@@ -58,10 +58,13 @@ kernel.module.entry = kernel_name();
   std::string scratch() { return declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
 
   std::string global(const std::string& address, int buffer, Access access) {
-    if (access < Access::strided) return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
+    if (access < Access::strided)
+      return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
     const std::string name = address.substr(address.find('.') + 1) + "_stride";
     if (access == Access::scattered)
-      return fmt::format("scattered({}, {})", address, declarations_.argument("Axes", name + "s", {KernelArgument::Kind::axes, buffer, none, sizeof(Axes)}));
+      return fmt::format(
+          "scattered({}, {})", address,
+          declarations_.argument("Axes", name + "s", {KernelArgument::Kind::axes, buffer, none, sizeof(Axes)}));
     return fmt::format("strided({}, {})", address,
                        declarations_.argument("i64", name, {KernelArgument::Kind::stride, buffer}));
   }
@@ -166,7 +169,7 @@ kernel.module.entry = kernel_name();
 }  // namespace
 
 PassKernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
-                 const DeviceLimits& gpu) {
+                     const DeviceLimits& gpu) {
   return FlatEmitter(graph, plan, pass, tiles, gpu).emit();
 }
 

@@ -21,11 +21,13 @@ std::vector<std::string> parameters_of(const Signature& signature, Declarations&
 
 }  // namespace
 
-void emit_function(Lines& lines, Declarations& declarations, const Code& code, Function function, const Signature& signature) {
+void emit_function(Lines& lines, Declarations& declarations, const Code& code, Function function,
+                   const Signature& signature) {
   const std::span body = instructions_of(code, function);
   const std::string result_type = declarations.type(signature.result);
   ValueEmitter values(lines, declarations, body, signature.reports_faults);
-  lines.add("SWEEP_INLINE {} {}({}) {{", result_type, signature.name, fmt::join(parameters_of(signature, declarations), ", "));
+  lines.add("SWEEP_INLINE {} {}({}) {{", result_type, signature.name,
+            fmt::join(parameters_of(signature, declarations), ", "));
   if (!signature.result->is_scalar) lines.add("{} result{{}};", result_type);
 
   std::uint32_t results = 0;
@@ -33,7 +35,8 @@ void emit_function(Lines& lines, Declarations& declarations, const Code& code, F
     const Instruction& instruction = body[index];
     if (instruction.opcode == Opcode::argument) {
       const Signature::Parameter& parameter = signature.parameters[instruction.operands[0]];
-      values.at(index) = {leaf_of(parameter.name, parameter.type, instruction.operands[1]), parameter.may_be_faulty ? parameter.name + "_faulty" : ""};
+      values.at(index) = {leaf_of(parameter.name, parameter.type, instruction.operands[1]),
+                          parameter.may_be_faulty ? parameter.name + "_faulty" : ""};
     } else if (instruction.opcode == Opcode::result) {
       const Emitted& leaf = values.operand(index, 0);
       if (!leaf.fault.empty()) lines.add("faulty |= {};", leaf.fault);

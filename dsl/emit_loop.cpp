@@ -14,8 +14,8 @@ namespace {
 std::string guard(int domain) { return domain > root_domain ? fmt::format("if (kept{}) ", domain) : ""; }
 
 std::string_view fault_name(Fault fault) {
-  constexpr std::array names{
-      "none", "division_by_zero", "lengths_differ", "small_destination", "slice_out_of_range", "last_of_nothing"};
+  constexpr std::array names{"no_fault",          "division_by_zero",   "lengths_differ",
+                             "small_destination", "slice_out_of_range", "last_of_nothing"};
   return names[static_cast<std::size_t>(fault)];
 }
 
@@ -46,7 +46,9 @@ std::string LoopEmitter::status() {
   return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
 }
 
-std::string LoopEmitter::report() { return declarations_.argument("Status*", "report", {KernelArgument::Kind::report}); }
+std::string LoopEmitter::report() {
+  return declarations_.argument("Status*", "report", {KernelArgument::Kind::report});
+}
 
 std::string LoopEmitter::error_word() {
   const std::string on_host = report();
@@ -343,7 +345,8 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
       const std::string all = joined(carry, fmt::format("before{}.{}", level, member(carry)),
                                      fmt::format("total{}.{}", level, member(carry)));
       if (carry.kind == Carry::Kind::latest) lines.add("*{} = ({}).value;", store_address(carry.index), all);
-      if (const int slot = carry.kind == Carry::Kind::count ? pass_.domains[carry.index].length_slot : none; slot != none) {
+      if (const int slot = carry.kind == Carry::Kind::count ? pass_.domains[carry.index].length_slot : none;
+          slot != none) {
         const std::string on_device = quantity({slot, true});
         lines.add("{}->length({}) = {} = {};", report(), slot, on_device, all);
       }

@@ -41,8 +41,8 @@ class LoopEmitter {
   std::string store_address(int store);
   std::string quantity(Quantity quantity);
   std::string status();
-std::string report();
-std::string error_word();
+  std::string report();
+  std::string error_word();
 
   /// The expression for the Places that a thread's kept items of a domain take.
   [[nodiscard]] std::string places(int domain) const;

@@ -36,7 +36,11 @@ std::vector<bool> find_live(std::span<const Instruction> body) {
 class KernelEmitter {
  public:
   KernelEmitter(const Contract& contract, const Code& code)
-      : contract_(contract), code_(code), body_(code.instructions), values_(lines_, declarations_, body_, true), shared_end_(contract.shared_bytes) {
+      : contract_(contract),
+        code_(code),
+        body_(code.instructions),
+        values_(lines_, declarations_, body_, true),
+        shared_end_(contract.shared_bytes) {
     lines_.indent();
   }
 
@@ -48,13 +52,16 @@ class KernelEmitter {
     Module module;
     module.prologue = "#define SWEEP_ANY_BLOCK_SHAPE\n";
     module.entry = "sweep_";
-    for (const char c : contract_.name) module.entry += std::isalnum(static_cast<unsigned char>(c)) != 0 && c > 0 ? c : '_';
+    for (const char c : contract_.name)
+      module.entry += std::isalnum(static_cast<unsigned char>(c)) != 0 && c > 0 ? c : '_';
     Lines head;
-    head.add("extern \"C\" __global__ void{}{} {}(const Arguments arguments) {{", launch_bounds(contract_), cluster_dims(contract_), module.entry);
+    head.add("extern \"C\" __global__ void{}{} {}(const Arguments arguments) {{", launch_bounds(contract_),
+             cluster_dims(contract_), module.entry);
     for (int axis = 0; contract_.has_exact_block() && axis < 3; ++axis)
       head.add("__builtin_assume(threadIdx.{0} < {1} && blockDim.{0} == {1});", "xyz"[axis], contract_.block[axis]);
     module.reserved_shared_bytes = declare_shared(head);
-    declarations_.finish(module, "kernel", describe(contract_), functions_.text() + head.text() + lines_.text() + "}\n");
+    declarations_.finish(module, "kernel", describe(contract_),
+                         functions_.text() + head.text() + lines_.text() + "}\n");
     return module;
   }
 
@@ -64,9 +71,13 @@ class KernelEmitter {
   std::int64_t declare_shared(Lines& head) const {
     const std::int64_t alignment = std::max<std::int64_t>(contract_.shared_alignment, 16);
     const std::int64_t dynamic_alignment = contract_.dynamic_shared.alignment;
-    const std::int64_t padded = round_up(static_cast<int>(shared_end_), static_cast<int>(contract_.dynamic_shared.max_bytes > 0 ? dynamic_alignment : 1));
+    const std::int64_t padded =
+        round_up(static_cast<int>(shared_end_),
+                 static_cast<int>(contract_.dynamic_shared.max_bytes > 0 ? dynamic_alignment : 1));
     const std::int64_t reserved = padded > DeviceLimits{}.shared_bytes_portable ? padded : 0;
-    if (reserved > 0 || uses_dynamic_) head.add("extern __shared__ __align__({}) char dynamic_memory[];", std::max(dynamic_alignment, reserved > 0 ? alignment : 1));
+    if (reserved > 0 || uses_dynamic_)
+      head.add("extern __shared__ __align__({}) char dynamic_memory[];",
+               std::max(dynamic_alignment, reserved > 0 ? alignment : 1));
     if (reserved > 0) head.add("char* const shared = dynamic_memory;");
     else if (shared_end_ > 0) head.add("__shared__ __align__({}) char shared[{}];", alignment, padded);
     if (uses_dynamic_) {
@@ -88,23 +99,33 @@ class KernelEmitter {
         values_.at(index) = {instruction.name.data()};
         break;
       case Opcode::pointer:
-        values_.at(index) = {declarations_.argument(type_of(instruction) + "*", fmt::format("items{}", instruction.operands[0]),
-                                                    {KernelArgument::Kind::parameter, static_cast<int>(instruction.operands[0])})};
+        values_.at(index) = {
+            declarations_.argument(type_of(instruction) + "*", fmt::format("items{}", instruction.operands[0]),
+                                   {KernelArgument::Kind::parameter, static_cast<int>(instruction.operands[0])})};
         break;
-      case Opcode::shared: values_.define(index, "auto*", fmt::format("reinterpret_cast<{}*>(shared + {})", type_of(instruction), instruction.operands[0])); break;
+      case Opcode::shared:
+        values_.define(
+            index, "auto*",
+            fmt::format("reinterpret_cast<{}*>(shared + {})", type_of(instruction), instruction.operands[0]));
+        break;
       case Opcode::dynamic_shared:
         uses_dynamic_ = true;
         values_.define(index, "auto*", fmt::format("reinterpret_cast<{}*>(dynamic)", type_of(instruction)));
         break;
-      case Opcode::offset: values_.define(index, "auto*", fmt::format("{} + {}", operand(index, 0), operand(index, 1))); break;
-      case Opcode::load: values_.define(index, type_of(instruction), unless_faulty(index, "*" + operand(index, 0))); break;
+      case Opcode::offset:
+        values_.define(index, "auto*", fmt::format("{} + {}", operand(index, 0), operand(index, 1)));
+        break;
+      case Opcode::load:
+        values_.define(index, type_of(instruction), unless_faulty(index, "*" + operand(index, 0)));
+        break;
       case Opcode::read: values_.define(index, type_of(instruction), operand(index, 0)); break;
       case Opcode::aggregate:
         if (!layout_in(instruction)->is_scalar) values_.define(index, type_of(instruction), "{}");
         break;
       case Opcode::get_leaf:
         values_.at(index) = values_.operand(index, 0);
-        values_.at(index).value = leaf_of(operand(index, 0), layout_in(body_[instruction.operands[0]]), instruction.bits);
+        values_.at(index).value =
+            leaf_of(operand(index, 0), layout_in(body_[instruction.operands[0]]), instruction.bits);
         break;
       case Opcode::set_leaf: emit_set_leaf(index); break;
       case Opcode::embedded: break;
@@ -131,7 +152,8 @@ class KernelEmitter {
     lines_.add("Cause cause{{Fault::division_by_zero}};");
     for (auto origin = faults.origins.rbegin(); origin != faults.origins.rend(); ++origin)
       if (body_[*origin].opcode == Opcode::bounded)
-        lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(*origin), operand(*origin, 0), operand(*origin, 1));
+        lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(*origin),
+                   operand(*origin, 0), operand(*origin, 1));
     lines_.add("raise({{{}, nullptr}}, cause.fault, cause.left, cause.right);", report());
     if (leaves_loop) lines_.add("break;");
     lines_.add("}}");
@@ -144,19 +166,28 @@ class KernelEmitter {
     const Emitted faults = values_.operand_faults(index);
     if (!faults.fault.empty()) emit_raise(faults, instruction.opcode == Opcode::exit_unless);
     switch (instruction.opcode) {
-      case Opcode::store: lines_.add("{}*{} = {};", faults.fault.empty() ? "" : "else ", operand(index, 0), operand(index, 1)); break;
+      case Opcode::store:
+        lines_.add("{}*{} = {};", faults.fault.empty() ? "" : "else ", operand(index, 0), operand(index, 1));
+        break;
       case Opcode::variable: define_raised(index, operand(index, 0)); break;
       case Opcode::assign: lines_.add("{} = {};", operand(index, 0), operand(index, 1)); break;
       case Opcode::atomic:
-        define_raised(index, unless_faulty(index, fmt::format("{}({}, {}{})", instruction.name.data(), operand(index, 0), operand(index, 1),
-                                                              instruction.operand_count == 3 ? ", " + operator_of(index) : "")));
+        define_raised(
+            index, unless_faulty(
+                       index, fmt::format("{}({}, {}{})", instruction.name.data(), operand(index, 0), operand(index, 1),
+                                          instruction.operand_count == 3 ? ", " + operator_of(index) : "")));
         break;
-      case Opcode::warp_collective: define_raised(index, fmt::format("{}({}, {})", instruction.name.data(), operand(index, 0), operator_of(index))); break;
+      case Opcode::warp_collective:
+        define_raised(index, fmt::format("{}({}, {})", instruction.name.data(), operand(index, 0), operator_of(index)));
+        break;
       case Opcode::block_collective: emit_block_collective(index); break;
       case Opcode::barrier: lines_.add("{}();", instruction.name.data()); break;
-      case Opcode::grid_barrier: lines_.add("sync_grid({});", declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch})); break;
+      case Opcode::grid_barrier:
+        lines_.add("sync_grid({});", declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}));
+        break;
       case Opcode::begin_if: lines_.add("if ({}) {{", operand(index, 0)); break;
       case Opcode::otherwise: lines_.add("}} else {{"); break;
+      case Opcode::assume: lines_.add("__builtin_assume({});", operand(index, 0)); break;
       case Opcode::begin_loop: lines_.add("for (;;) {{"); break;
       case Opcode::exit_unless: lines_.add("if (!{}) break;", operand(index, 0)); break;
       default: lines_.add("}}");
@@ -165,7 +196,8 @@ class KernelEmitter {
 
   // The result of an effect, whose operands' faults have been raised.
   void define_raised(std::uint32_t index, const std::string& text) {
-    values_.at(index) = {fmt::format("{}{}", body_[index].opcode == Opcode::variable ? "variable" : "result", results_++)};
+    values_.at(index) = {
+        fmt::format("{}{}", body_[index].opcode == Opcode::variable ? "variable" : "result", results_++)};
     lines_.add("{} {} = {};", type_of(body_[index]), values_.at(index).value, text);
   }
 
@@ -174,7 +206,8 @@ class KernelEmitter {
     const int room = round_up(static_cast<int>(shared_end_), 4);
     shared_end_ = room + round_up(threads, 32) / 32 * round_up(layout_in(body_[index])->size, 4);
     define_raised(index, fmt::format("{}<{}>({}, {}, reinterpret_cast<u32*>(shared + {}))", body_[index].name.data(),
-                                     contract_.has_exact_block() && threads % 32 == 0 ? threads : 0, operand(index, 0), operator_of(index), room));
+                                     contract_.has_exact_block() && threads % 32 == 0 ? threads : 0, operand(index, 0),
+                                     operator_of(index), room));
   }
 
   // Emits the embedded function that is an instruction's last operand, and gives a lambda that calls it.
@@ -183,10 +216,16 @@ class KernelEmitter {
     const std::uint32_t marker = instruction.operands[instruction.operand_count - 1];
     const Function function{marker + 1, static_cast<std::uint32_t>(body_[marker].bits)};
     const Layout* type = layout_in(instruction);
-    const Signature signature{fmt::format("join{}", operators_++), type, {{"earlier", type}, {"later", type}}, may_divide_by_zero(code_, function)};
+    const Signature signature{fmt::format("join{}", operators_++),
+                              type,
+                              {{"earlier", type}, {"later", type}},
+                              may_divide_by_zero(code_, function)};
     emit_function(functions_, declarations_, code_, function, signature);
     const std::string call = signature.reports_faults
-                                 ? fmt::format("bool faulty = false; const auto joined = {}(arguments, faulty, a, b); if (faulty) raise({{{}, nullptr}}, Fault::division_by_zero); return joined;", signature.name, report())
+                                 ? fmt::format(
+                                       "bool faulty = false; const auto joined = {}(arguments, faulty, a, b); if "
+                                       "(faulty) raise({{{}, nullptr}}, Fault::division_by_zero); return joined;",
+                                       signature.name, report())
                                  : fmt::format("return {}(arguments, a, b);", signature.name);
     return fmt::format("[&](const {0}& a, const {0}& b) {{ {1} }}", type_of(instruction), call);
   }
@@ -207,7 +246,9 @@ class KernelEmitter {
 }  // namespace
 }  // namespace sweep::dsl
 
-std::shared_ptr<const sweep::detail::Module> sweep::detail::emit_traced_kernel(const Contract& contract, const Code& code) {
+std::shared_ptr<const sweep::detail::Module> sweep::detail::emit_traced_kernel(const Contract& contract,
+                                                                               const Code& code) {
   const Digest described = dsl::digest_of(std::span<const char>(dsl::describe(contract)));
-  return dsl::cached<Module>(dsl::digest_of(std::span(code.instructions), described[0]), [&] { return dsl::KernelEmitter(contract, code).emit(); });
+  return dsl::cached<Module>(dsl::digest_of(std::span(code.instructions), described[0]),
+                             [&] { return dsl::KernelEmitter(contract, code).emit(); });
 }

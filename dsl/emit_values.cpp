@@ -49,7 +49,8 @@ Emitted ValueEmitter::operand_faults(std::uint32_t index) {
     const Emitted& one = operand(index, i);
     if (one.fault.empty()) continue;
     const bool is_side = body_[index].opcode == Opcode::select && i > 0;
-    causes.push_back(is_side ? fmt::format("({}{} && ({}))", i == 1 ? "" : "!", operand(index, 0).value, one.fault) : one.fault);
+    causes.push_back(is_side ? fmt::format("({}{} && ({}))", i == 1 ? "" : "!", operand(index, 0).value, one.fault)
+                             : one.fault);
     for (const std::uint32_t origin : one.origins)
       if (std::ranges::count(all.origins, origin) == 0) all.origins.push_back(origin);
   }
@@ -58,7 +59,9 @@ Emitted ValueEmitter::operand_faults(std::uint32_t index) {
 }
 
 std::string ValueEmitter::own_fault(std::uint32_t index) {
-  if (body_[index].opcode == Opcode::bounded) return fmt::format("u64({}) >= u64({})", operand(index, 0).value, operand(index, 1).value);
+  // Signed, like a body's own `i < v.size()`, so that the compiler drops a check that such a guard has made.
+  if (body_[index].opcode == Opcode::bounded)
+    return fmt::format("({0} < 0 || {0} >= {1})", operand(index, 0).value, operand(index, 1).value);
   return may_divide_by_zero(body_, body_[index]) ? operand(index, 1).value + " == 0" : "";
 }
 

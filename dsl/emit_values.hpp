@@ -10,7 +10,7 @@ namespace sweep::dsl {
 
 struct Emitted {
   std::string value;
-  std::string fault{};                // a bool; empty if the value cannot be faulty
+  std::string fault{};                   // a bool; empty if the value cannot be faulty
   std::vector<std::uint32_t> origins{};  // the instructions at which that fault can begin
 };
 

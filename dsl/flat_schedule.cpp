@@ -145,7 +145,8 @@ class Scheduler {
     const std::int64_t group_words = schedule.group * (total_width(inputs_) + total_width(outputs_)) / 4;
     const std::int64_t registers = tuning::base_registers + group_words / 2 + 3 * (carry_words() - std::ssize(levels_));
     const int threads = schedule.tile.threads;
-    const std::int64_t tiles = std::min(gpu_.resident_blocks(threads, schedule.shared_bytes), gpu_.registers_per_multiprocessor / (registers * threads));
+    const std::int64_t tiles = std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
+                                        gpu_.registers_per_multiprocessor / (registers * threads));
     return static_cast<int>(std::max<std::int64_t>(tiles, 1));
   }
 

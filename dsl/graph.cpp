@@ -82,7 +82,10 @@ class GraphBuilder {
     const FlatRegion region(node.region, node.element->size);
     for (const int known : sources_) {
       const Vertex& source = graph_.vertices[known];
-      if (source.element == node.element && same_items(job_.regions[source.region], region)) return known;
+      const FlatRegion& known_region = job_.regions[source.region];
+      if (source.element == node.element && known_region.argument == region.argument &&
+          same_items(known_region, region))
+        return known;
     }
     Vertex vertex = vertex_for(node);
     vertex.region = static_cast<int>(job_.regions.size());
@@ -100,8 +103,9 @@ class GraphBuilder {
       vertex.access =
           node.first % vector_bytes * node.element->size % vector_bytes == 0 ? Access::aligned : Access::contiguous;
     }
-    if (node.argument.convert) job_.scalars.push_back({static_cast<int>(job_.nodes.size()), graph_.code.parameters.size()});
-// Traced for each run, since a lambda may read variables that have changed.
+    if (node.argument.convert)
+      job_.scalars.push_back({static_cast<int>(job_.nodes.size()), graph_.code.parameters.size()});
+    // Traced for each run, since a lambda may read variables that have changed.
     if (node.map) vertex.map = node.map->trace(graph_.code);
     if (node.scan) vertex.scan = node.scan->trace(graph_.code);
     vertex.order = node.order;
@@ -116,7 +120,8 @@ class GraphBuilder {
     if (room.rank() > 1 && room != shape)
       throw ShapeError(
           fmt::format("a destination of shape {} cannot take shape {}", room.to_string(), shape.to_string()));
-    if (std::ranges::count(std::span(region.axes.strides, region.axes.rank), 0) > 0) throw ShapeError("a destination cannot have a stride of 0");
+    if (std::ranges::count(std::span(region.axes.strides, region.axes.rank), 0) > 0)
+      throw ShapeError("a destination cannot have a stride of 0");
     bound.may_overflow = region.size < shape.size();
     if (bound.may_overflow && !output.node->data_dependent) throw_small_destination(shape.size(), region.size);
     region.size = std::min(region.size, shape.size());
@@ -132,7 +137,8 @@ class GraphBuilder {
   void find_overlaps(GraphOutput& output) const {
     const FlatRegion& written = job_.regions[output.region];
     for (const GraphOutput* earlier = graph_.outputs.data(); earlier != &output; ++earlier)
-      if (may_overlap(written, job_.regions[earlier->region])) throw ShapeError("two destinations of one result overlap");
+      if (may_overlap(written, job_.regions[earlier->region]))
+        throw ShapeError("two destinations of one result overlap");
     for (const int source : sources_) {
       const FlatRegion& read = job_.regions[graph_.vertices[source].region];
       if (!may_overlap(written, read)) continue;

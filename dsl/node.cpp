@@ -54,7 +54,9 @@ Node aligned(Node::Kind kind, const Layout* element, std::vector<NodePtr> operan
 class ScalarBody final : public MapBody {
  public:
   ScalarBody(const Layout* element, const void* value, Literals literals)
-      : element_(element), bytes_(static_cast<const std::byte*>(value), static_cast<const std::byte*>(value) + element->size), literals_(literals) {}
+      : element_(element),
+        bytes_(static_cast<const std::byte*>(value), static_cast<const std::byte*>(value) + element->size),
+        literals_(literals) {}
 
   Function trace(Code& code) const override {
     Trace trace(code, literals_);
@@ -111,7 +113,8 @@ class Slicer {
 
 const Shape& Node::known_shape() const {
   if (data_dependent)
-    throw ShapeError("the length of this expression depends on the data; its count comes with a result, as from into");
+    throw ShapeError(
+        "the length of this expression depends on the data; to count its items, run it with into or to_array");
   return shape;
 }
 

@@ -44,7 +44,8 @@ bool overlaps_alike(const PreparedJob& prepared, std::span<const CallArgument> c
   const Region& example = prepared.examples[index].region;
   const Region& given = *call[index].region;
   const FlatRegion::Span span = span_of(given, call[index].item_bytes);
-  if (address(given) != address(example) && (prepared.examples[index].pinned || meets_captured(prepared, span))) return false;
+  if (address(given) != address(example) && (prepared.examples[index].pinned || meets_captured(prepared, span)))
+    return false;
   for (std::size_t other = 0; other < index; ++other) {
     if (!call[other].region) continue;
     const Region& other_example = prepared.examples[other].region;
@@ -57,13 +58,14 @@ bool overlaps_alike(const PreparedJob& prepared, std::span<const CallArgument> c
 }
 
 bool fits(const PreparedJob& prepared, std::span<const CallArgument> call) {
-
   for (std::size_t i = 0; i < call.size(); ++i) {
     const PreparedJob::Example& example = prepared.examples[i];
     const Region* given = call[i].region;
-    if (!given ? example.pinned && example.scalar != bits_of(call[i])
-               : given->shape != example.region.shape || given->strides != example.region.strides || given->device != example.region.device ||
-                     (address(*given) - address(example.region)) % vector_bytes != 0 || !overlaps_alike(prepared, call, i))
+    if (!given
+            ? example.pinned && example.scalar != bits_of(call[i])
+            : given->shape != example.region.shape || given->strides != example.region.strides ||
+                  given->device != example.region.device ||
+                  (address(*given) - address(example.region)) % vector_bytes != 0 || !overlaps_alike(prepared, call, i))
       return false;
   }
   return device_of(*prepared.job) || prepared.device == default_device();
@@ -117,7 +119,8 @@ std::shared_ptr<const Job> rebind(const PreparedJob& prepared, std::span<const C
 
 std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request, Device device) {
   if (const Device planned = prepared->prepared_for.value_or(device); planned != device)
-    throw DeviceError(fmt::format("a pipeline that was prepared for {} cannot run on {}", planned.name(), device.name()));
+    throw DeviceError(
+        fmt::format("a pipeline that was prepared for {} cannot run on {}", planned.name(), device.name()));
   const std::size_t first = prepared->regions.size() - request.outputs.size();
   const auto is_fresh = [](const FlatRegion& region) { return !region.data && region.size > 0; };
   if (std::ranges::none_of(std::span(prepared->regions).subspan(first), is_fresh)) return prepared;
@@ -133,7 +136,8 @@ std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, con
 }
 
 std::optional<Device> device_of(const Job& job) {
-  const auto on_gpu = std::ranges::find_if(job.regions, [](const FlatRegion& region) { return !region.device.is_host() && region.size > 0; });
+  const auto on_gpu = std::ranges::find_if(
+      job.regions, [](const FlatRegion& region) { return !region.device.is_host() && region.size > 0; });
   return on_gpu != job.regions.end() ? std::optional(on_gpu->device) : std::nullopt;
 }
 

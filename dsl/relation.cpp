@@ -48,20 +48,26 @@ bool satisfies(std::partial_ordering order, Operator op) {
 
 }  // namespace
 
-std::string Term::value_text() const { return overflowed_ ? "an overflow" : is_real_ ? fmt::to_string(real_) : fmt::to_string(integer_); }
+std::string Term::value_text() const {
+  return overflowed_ ? "an overflow" : is_real_ ? fmt::to_string(real_) : fmt::to_string(integer_);
+}
 
 Term Term::combine(const Term& a, Operator op, const Term& b) {
   Term result = a.is_real_ || b.is_real_ ? Term(computed(a.as_real(), op, b.as_real())) : Term(0);
-  result.overflowed_ = a.overflowed_ || b.overflowed_ || (!result.is_real_ && overflows(a.integer_, op, b.integer_, result.integer_));
+  result.overflowed_ =
+      a.overflowed_ || b.overflowed_ || (!result.is_real_ && overflows(a.integer_, op, b.integer_, result.integer_));
   if (!a.text_.empty() || !b.text_.empty()) result.text_ = fmt::format("({} {} {})", a.text(), symbol_of(op), b.text());
   return result;
 }
 
 Relation::Relation(const Term& a, Operator op, const Term& b)
-    : holds_(satisfies(a.is_real_ || b.is_real_ ? a.as_real() <=> b.as_real() : std::partial_ordering(a.integer_ <=> b.integer_), op)),
+    : holds_(satisfies(
+          a.is_real_ || b.is_real_ ? a.as_real() <=> b.as_real() : std::partial_ordering(a.integer_ <=> b.integer_),
+          op)),
       overflowed_(a.overflowed_ || b.overflowed_) {
   if (!a.text_.empty() || !b.text_.empty())
-    text_ = fmt::format("{} {} {}, whose sides are {} and {}", a.text(), symbol_of(op), b.text(), a.value_text(), b.value_text());
+    text_ = fmt::format("{} {} {}, whose sides are {} and {}", a.text(), symbol_of(op), b.text(), a.value_text(),
+                        b.value_text());
 }
 
 Relation Relation::both(const Relation& a, const Relation& b) { return a.holds() ? b : a; }

@@ -52,8 +52,9 @@ ValueId Trace::constant(ScalarType type, const void* value, std::size_t bytes) {
   return append(instruction);
 }
 
-ValueId Trace::record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name, std::uint64_t bits) {
-Instruction instruction{.opcode = opcode, .type = type, .bits = bits, .name = name};
+ValueId Trace::record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name,
+                      std::uint64_t bits) {
+  Instruction instruction{.opcode = opcode, .type = type, .bits = bits, .name = name};
   for (const ValueId operand : operands) {
     if (operand.trace != serial_) throw_escaped();
     instruction.operands[instruction.operand_count++] = operand.index;
@@ -62,7 +63,9 @@ Instruction instruction{.opcode = opcode, .type = type, .bits = bits, .name = na
 }
 
 ValueId Trace::pointer(Opcode opcode, const Layout* element, std::size_t place) {
-  return append({.opcode = opcode, .operands = {static_cast<std::uint32_t>(place)}, .bits = reinterpret_cast<std::uintptr_t>(element)});
+  return append({.opcode = opcode,
+                 .operands = {static_cast<std::uint32_t>(place)},
+                 .bits = reinterpret_cast<std::uintptr_t>(element)});
 }
 
 Function Trace::function() const { return {first_, static_cast<std::uint32_t>(code_.instructions.size()) - first_}; }

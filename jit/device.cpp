@@ -50,12 +50,6 @@ std::string Device::description() const {
 
 const DeviceLimits& Device::limits() const { return jit::gpu_of(*this).limits; }
 
-void Device::synchronize() const {
-  if (is_host()) return;
-  const jit::ContextScope scope(*this);
-  jit::driver().synchronize_context();
-}
-
 Device default_device() {
   if (scoped_device) return *scoped_device;
   static const Device device = process_device();

@@ -23,7 +23,9 @@ constexpr std::uintmax_t default_bytes = std::uintmax_t{256} << 20;
 
 std::string hexadecimal(const detail::Digest& digest) { return fmt::format("{:016x}{:016x}", digest[0], digest[1]); }
 
-std::string header_of(const detail::Digest& key, std::string_view bytes) { return hexadecimal(key) + hexadecimal(digest_of(bytes)); }
+std::string header_of(const detail::Digest& key, std::string_view bytes) {
+  return hexadecimal(key) + hexadecimal(digest_of(bytes));
+}
 
 /// Closes its descriptor.
 class File {
@@ -45,7 +47,8 @@ class File {
 // An entry, or the temporary file of one. The folder may hold others' files too.
 bool is_ours(const fs::path& file) {
   const std::string name = file.filename();
-  return name.find_first_not_of("0123456789abcdef") == key_digits && name.compare(key_digits, suffix.size(), suffix) == 0;
+  return name.find_first_not_of("0123456789abcdef") == key_digits &&
+         name.compare(key_digits, suffix.size(), suffix) == 0;
 }
 
 }  // namespace
@@ -64,17 +67,22 @@ std::optional<DiskCache> DiskCache::from_environment() {
 
   const std::string_view bound = environment("SWEEP_CACHE_BYTES");
   const std::optional<std::uintmax_t> bytes = whole_number<std::uintmax_t>(bound);
-  if (!bytes && !bound.empty()) log("SWEEP_CACHE_BYTES is not a whole number, so the cache keeps {} bytes", default_bytes);
+  if (!bytes && !bound.empty())
+    log("SWEEP_CACHE_BYTES is not a whole number, so the cache keeps {} bytes", default_bytes);
   return DiskCache(folder, bytes.value_or(default_bytes));
 }
 
-fs::path DiskCache::file_of(const detail::Digest& key) const { return folder_ / (hexadecimal(key) + std::string(suffix)); }
+fs::path DiskCache::file_of(const detail::Digest& key) const {
+  return folder_ / (hexadecimal(key) + std::string(suffix));
+}
 
 std::optional<std::string> DiskCache::load(const detail::Digest& key) const {
   const File file(open(file_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-  struct stat facts {};
+  struct stat facts{};
   // An entry is code that will run, so nobody else may have been able to write it.
-  if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_uid != geteuid() || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0) return std::nullopt;
+  if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_uid != geteuid() ||
+      (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+    return std::nullopt;
   const auto size = static_cast<std::size_t>(facts.st_size);
   if (size < 2 * key_digits || size > std::max(most_bytes_, default_bytes)) return std::nullopt;
 
@@ -93,7 +101,9 @@ void DiskCache::store(const detail::Digest& key, std::string_view bytes) const {
   const std::string content = header_of(key, bytes).append(bytes);
   std::string temporary = file_of(key).string() + ".XXXXXX";
   const File file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (write(file, content.data(), content.size()) == std::ssize(content) && std::rename(temporary.c_str(), file_of(key).c_str()) == 0) return evict();
+  if (write(file, content.data(), content.size()) == std::ssize(content) &&
+      std::rename(temporary.c_str(), file_of(key).c_str()) == 0)
+    return evict();
   log("cannot write to the cache in {}", folder_.string());
   if (file >= 0) unlink(temporary.c_str());
 }

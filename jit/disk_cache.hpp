@@ -11,7 +11,8 @@ namespace sweep::jit {
 /// One file for each key: the key, a checksum, and the bytes. Any trouble is a miss, and never an error.
 class DiskCache {
  public:
-  DiskCache(std::filesystem::path folder, std::uintmax_t most_bytes) : folder_(std::move(folder)), most_bytes_(most_bytes) {}
+  DiskCache(std::filesystem::path folder, std::uintmax_t most_bytes)
+      : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
   /// The cache that the environment names, unless it switches the cache off.
   static std::optional<DiskCache> from_environment();

@@ -15,7 +15,7 @@ inline std::string_view environment(const char* name) {
 
 template <class Number = int>
 std::optional<Number> whole_number(std::string_view text) {
-Number number = 0;
+  Number number = 0;
   const char* const last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, number);
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;

@@ -17,7 +17,7 @@ struct Gpu {
   CUcontext context = nullptr;  // the primary one, so that pointers from the runtime API work
   CUmemoryPool pool = nullptr;
   CUstream memory_stream = nullptr;  // allocates and frees arrays, and runs no kernel
-std::unique_ptr<FreeList<CUevent>> events = std::make_unique<FreeList<CUevent>>();
+  std::unique_ptr<FreeList<CUevent>> events = std::make_unique<FreeList<CUevent>>();
 };
 
 const Gpu& gpu_of(Device device);
@@ -55,7 +55,7 @@ template <class Release>
 void release_on(Device device, const Release& release) noexcept {
   try {
     const OutsideCapture scope(device);
-release();
+    release();
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
 }

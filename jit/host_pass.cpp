@@ -141,7 +141,8 @@ class HostPass {
   [[nodiscard]] bool is_packed(int buffer) const { return job_.plan->buffers[buffer].access < Access::strided; }
 
   [[nodiscard]] std::byte* item_at(int buffer, int first, std::int64_t index) const {
-    return workspace_.address(buffer, first) + workspace_.buffers[buffer].axes->offset_of(index) * job_.plan->buffers[buffer].element->size;
+    return workspace_.address(buffer, first) +
+           workspace_.buffers[buffer].axes->offset_of(index) * job_.plan->buffers[buffer].element->size;
   }
 
   // Calls `copy(address, stride, i, count)` for each evenly spaced run among a buffer's items from `index`.
@@ -157,14 +158,16 @@ class HostPass {
 
   void run_load(const Step& step, Working& working, int count) const {
     const std::size_t size = step.element->size;
-    if (step.domain == uniform) return copy_items(working.items.get(), 1, item_at(step.buffer, step.first, 0), 0, count, size);
+    if (step.domain == uniform)
+      return copy_items(working.items.get(), 1, item_at(step.buffer, step.first, 0), 0, count, size);
     if (is_packed(step.buffer) && !pass_.in_place) {
       working.column.items = item_at(step.buffer, step.first, first_);
       return;
     }
-    for_each_run(step.buffer, step.first, first_, count, [&](const std::byte* from, std::int64_t stride, int i, int run) {
-      copy_items(working.items.get() + i * size, 1, from, stride, run, size);
-    });
+    for_each_run(step.buffer, step.first, first_, count,
+                 [&](const std::byte* from, std::int64_t stride, int i, int run) {
+                   copy_items(working.items.get() + i * size, 1, from, stride, run, size);
+                 });
   }
 
   void run_step(int index) {
@@ -228,7 +231,9 @@ class HostPass {
     const std::int64_t room = job_.numbers[job_.plan->buffers[store.buffer].capacity] - place;
     const std::size_t size = step.element->size;
     for_each_run(store.buffer, none, place, static_cast<int>(std::clamp<std::int64_t>(room, 0, count)),
-                 [&](std::byte* to, std::int64_t stride, int i, int run) { copy_items(to, stride, items + i * size, 1, run, size); });
+                 [&](std::byte* to, std::int64_t stride, int i, int run) {
+                   copy_items(to, stride, items + i * size, 1, run, size);
+                 });
   }
 
   const Pass& pass_;

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <chrono>
+#include <regex>
+#include <span>
 
 #include "jit/disk_cache.hpp"
 #include "jit/gpu.hpp"
@@ -22,10 +24,10 @@ std::atomic<std::int64_t> compilations;
 std::atomic<std::int64_t> memory_hits;
 std::atomic<std::int64_t> disk_hits;
 
-// The key cannot see into a user's own headers.
+// The key covers the toolkit's headers through NVRTC's build, and cannot see into any other.
 bool includes_own_headers(const Module& module) {
-  return module.is_users && (module.source.find("include \"") != std::string::npos || module.source.find("include\"") != std::string::npos ||
-                             module.source.find("include </") != std::string::npos);
+  static const std::regex own_header(R"(#\s*include\s*([^<\s]|<[/.]))");
+  return module.is_users && std::regex_search(module.source, own_header);
 }
 
 Image from_disk_or_nvrtc(const Module& module, const Compilation& compilation, const detail::Digest& key) {
@@ -40,7 +42,8 @@ Image from_disk_or_nvrtc(const Module& module, const Compilation& compilation, c
   ++compilations;
   const auto start = std::chrono::steady_clock::now();
   Image image = run_nvrtc(compilation);
-  log("compiled {} for sm_{} in {:.0f} ms", name, compilation.architecture.number, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  log("compiled {} for sm_{} in {:.0f} ms", name, compilation.architecture.number,
+      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   if (disk) disk->store(key, image.lowered_entry + '\n' + image.bytes);
   return image;
 }
@@ -66,7 +69,8 @@ const Image& compiled_for(const Module& module, Architecture gpu) {
   if (forced.empty()) return compiled(module, gpu, false);
   const std::optional<int> number = whole_number(forced);
   if (!number || sm(*number) > gpu)
-    throw CompileError(fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));
+    throw CompileError(
+        fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));
   return compiled(module, sm(*number), true);
 }
 
@@ -76,9 +80,12 @@ FunctionFacts facts_of(CUfunction function, const Module& module, const DeviceLi
     driver().function_attribute(&value, which, function);
     return value;
   };
-  FunctionFacts facts{attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), module.reserved_shared_bytes};
+  FunctionFacts facts{attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                      attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), module.reserved_shared_bytes};
   if (limits.cluster_blocks > 0 && attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 0)
-    facts.cluster = {attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH), attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT), attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
+    facts.cluster = {attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+                     attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                     attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
   return facts;
 }
 
@@ -95,7 +102,8 @@ LoadedFunction load(const Module& module, const Contract& contract, Device devic
   const FunctionFacts facts = facts_of(function, module, limits);
   const std::int64_t dynamic_bytes = facts.reserved_shared_bytes + contract.dynamic_shared.max_bytes;
   if (!check_shared_bytes(facts.static_shared_bytes, dynamic_bytes, limits))
-    driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(dynamic_bytes));
+    driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    static_cast<int>(dynamic_bytes));
   if (constexpr int portable_cluster = 8; contract.cluster && contract.cluster->product() > portable_cluster)
     driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   static_cast<void>(unless_failed.release());
@@ -105,14 +113,17 @@ LoadedFunction load(const Module& module, const Contract& contract, Device devic
 }  // namespace
 
 const LoadedFunction& load_function(const Module& module, const Contract& contract, Device device) {
-  return remembered<std::pair<detail::Digest, int>, LoadedFunction>({module.digest, device.ordinal()}, [&] { return load(module, contract, device); });
+  return remembered<std::pair<detail::Digest, int>, LoadedFunction>({module.digest, device.ordinal()},
+                                                                    [&] { return load(module, contract, device); });
 }
 
 }  // namespace jit
 
 CacheStats cache_stats() { return {jit::compilations, jit::memory_hits + jit::disk_hits, jit::disk_hits}; }
 
-std::string detail::compile_to_ptx(const Module& module, Architecture architecture) { return jit::compiled(module, architecture, true).bytes; }
+std::string detail::compile_to_ptx(const Module& module, Architecture architecture) {
+  return jit::compiled(module, architecture, true).bytes;
+}
 
 std::vector<std::byte> detail::compile_to_cubin(const Module& module, Architecture architecture) {
   const std::string& image = jit::compiled(module, architecture, false).bytes;

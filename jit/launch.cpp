@@ -7,7 +7,8 @@
 
 namespace sweep::jit {
 
-CheckedLaunch::CheckedLaunch(const Contract& contract, const LaunchRequest& request, const detail::Module& module, Device device)
+CheckedLaunch::CheckedLaunch(const Contract& contract, const LaunchRequest& request, const detail::Module& module,
+                             Device device)
     : cooperative_(contract.cooperative) {
   const auto require = [&](const Verdict& verdict) { detail::throw_if_broken(contract.name, verdict); };
   require(check_geometry(contract, request));
@@ -17,14 +18,23 @@ CheckedLaunch::CheckedLaunch(const Contract& contract, const LaunchRequest& requ
   require(check_device(contract, shape_, limits));
   function_ = &load_function(module, contract, device);
   require(check_function(contract, shape_, limits, function_->facts));
-  if (contract.cooperative || contract.cluster) require(check_residency(contract, shape_, limits, residency(contract, device)));
+  if (contract.cooperative || contract.cluster)
+    require(check_residency(contract, shape_, limits, residency(contract, device)));
 }
 
 CUlaunchConfig CheckedLaunch::configuration(CUstream stream) const {
   const auto narrow = [](std::int64_t checked) { return static_cast<unsigned>(checked); };
   const auto& [grid, block, dynamic_bytes, is_empty] = shape_;
-  return {narrow(grid.x), narrow(grid.y), narrow(grid.z), narrow(block.x), narrow(block.y), narrow(block.z),
-          narrow(dynamic_bytes + function_->facts.reserved_shared_bytes), stream, nullptr, 0};
+  return {narrow(grid.x),
+          narrow(grid.y),
+          narrow(grid.z),
+          narrow(block.x),
+          narrow(block.y),
+          narrow(block.z),
+          narrow(dynamic_bytes + function_->facts.reserved_shared_bytes),
+          stream,
+          nullptr,
+          0};
 }
 
 Residency CheckedLaunch::residency(const Contract& contract, Device device) const {
@@ -32,7 +42,8 @@ Residency CheckedLaunch::residency(const Contract& contract, Device device) cons
   const CUlaunchConfig config = configuration(nullptr);
   int count = 0;
   if (!contract.cluster) {
-    driver().resident_blocks(&count, function_->function, static_cast<int>(shape_.block.product()), config.sharedMemBytes);
+    driver().resident_blocks(&count, function_->function, static_cast<int>(shape_.block.product()),
+                             config.sharedMemBytes);
     return {count};
   }
   const CUresult result = driver().resident_clusters.unchecked(&count, function_->function, &config);
@@ -48,8 +59,8 @@ void CheckedLaunch::operator()(CUstream stream, void** parameters) const {
   attribute.value.cooperative = 1;
   config.attrs = &attribute;
   config.numAttrs = cooperative_ ? 1 : 0;
-  log("launching {}: grid {} x {} x {}, block {} x {} x {}, {} dynamic shared bytes", function_->entry, config.gridDimX, config.gridDimY,
-      config.gridDimZ, config.blockDimX, config.blockDimY, config.blockDimZ, config.sharedMemBytes);
+  log("launching {}: grid {} x {} x {}, block {} x {} x {}, {} dynamic shared bytes", function_->entry, config.gridDimX,
+      config.gridDimY, config.gridDimZ, config.blockDimX, config.blockDimY, config.blockDimZ, config.sharedMemBytes);
   driver().launch(&config, function_->function, parameters, nullptr);
 }
 

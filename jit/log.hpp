@@ -12,7 +12,9 @@ namespace sweep::jit {
 template <class... Values>
 void log(fmt::format_string<Values...> pattern, Values&&... values) {
   static const bool enabled = !environment("SWEEP_LOG").empty() && environment("SWEEP_LOG") != "0";
-  if (enabled) static_cast<void>(std::fputs(("sweep: " + fmt::format(pattern, std::forward<Values>(values)...) + '\n').c_str(), stderr));
+  if (enabled)
+    static_cast<void>(
+        std::fputs(("sweep: " + fmt::format(pattern, std::forward<Values>(values)...) + '\n').c_str(), stderr));
 }
 
 }  // namespace sweep::jit

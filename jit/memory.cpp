@@ -9,8 +9,7 @@
 #include "jit/gpu.hpp"
 #include "jit/reaper.hpp"
 #include "sweep/detail/region.hpp"
-#include "sweep/error.hpp"
-
+#include "sweep/kernels/contract.hpp"
 
 namespace sweep::jit {
 namespace {
@@ -23,7 +22,7 @@ std::byte* allocate_on_gpu(Device device, CUstream stream, std::size_t bytes) {
   const ContextScope scope(gpu.context);
   CUdeviceptr address = 0;
   CUresult result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY ) {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     reap_all();  // work in flight may hold memory that nobody else wants
     result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
   }
@@ -67,7 +66,8 @@ std::shared_ptr<std::byte> allocate_pinned(Device device, std::size_t bytes) {
   if (!data) {
     const OutsideCapture scope(device);
     const std::size_t slab = std::max(block, least_slab);
-    driver().allocate_pinned(reinterpret_cast<void**>(&data), slab, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+    driver().allocate_pinned(reinterpret_cast<void**>(&data), slab,
+                             CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     for (std::size_t offset = block; offset < slab; offset += block) pool.give(data + offset);
   }
   return {data, [&pool](std::byte* freed) { pool.give(freed); }};
@@ -98,13 +98,18 @@ Device device_of_pointer(const void* pointer, std::size_t alignment) {
   if (device.is_host() && !jit::driver_is_loaded()) return device;
 
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                        CU_POINTER_ATTRIBUTE_IS_MANAGED};
+                        CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_CONTEXT};
   unsigned type = 0;
   int ordinal = 0;
   unsigned managed = 0;
-  std::array<void*, 3> values{&type, &ordinal, &managed};
+  CUcontext context = nullptr;  // stays null for memory from a pool
+  std::array<void*, 4> values{&type, &ordinal, &managed, static_cast<void*>(&context)};
   jit::driver().pointer_attributes(attributes.size(), attributes.data(), values.data(), jit::device_address(pointer));
-  if (type == CU_MEMORYTYPE_DEVICE && managed == 0) return Device::cuda(ordinal);
+  if (type == CU_MEMORYTYPE_DEVICE && managed == 0) {
+    if (context && context != jit::gpu_of(Device::cuda(ordinal)).context)
+      throw LaunchError("", {Violation::Kind::other_context}, "pointer");
+    return Device::cuda(ordinal);
+  }
   if (type == 0 && !device.is_host())
     throw DeviceError(fmt::format("{} cannot read through the pointer {}; pass host data with sweep::from(range)",
                                   device.name(), pointer));

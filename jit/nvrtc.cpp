@@ -24,8 +24,8 @@ namespace {
   X(nvrtcGetSupportedArchs)      \
   X(nvrtcCreateProgram)          \
   X(nvrtcDestroyProgram)         \
-  X(nvrtcAddNameExpression) \
-  X(nvrtcGetLoweredName) \
+  X(nvrtcAddNameExpression)      \
+  X(nvrtcGetLoweredName)         \
   X(nvrtcCompileProgram)         \
   X(nvrtcGetProgramLogSize)      \
   X(nvrtcGetProgramLog)          \
@@ -141,7 +141,9 @@ class Program {
     return nvrtc().nvrtcCompileProgram(program_, static_cast<int>(pointers.size()), pointers.data());
   }
 
-  void ask_for_name(const std::string& expression) { nvrtc().check(nvrtc().nvrtcAddNameExpression(program_, expression.c_str())); }
+  void ask_for_name(const std::string& expression) {
+    nvrtc().check(nvrtc().nvrtcAddNameExpression(program_, expression.c_str()));
+  }
 
   [[nodiscard]] std::string lowered_name(const std::string& expression) const {
     const char* name = nullptr;
@@ -176,17 +178,20 @@ class Program {
 void throw_unknown_architecture(Architecture architecture) {
   std::vector<int> numbers(nvrtc().architectures.size());
   std::ranges::transform(nvrtc().architectures, numbers.begin(), &Architecture::number);
-  throw CompileError(fmt::format("sweep cannot compile for sm_{} with this NVRTC; it can for {}", architecture.number, fmt::join(numbers, ", ")));
+  throw CompileError(fmt::format("sweep cannot compile for sm_{} with this NVRTC; it can for {}", architecture.number,
+                                 fmt::join(numbers, ", ")));
 }
 
 std::string settings_of(const Compilation& compilation) {
   static const std::string& build = *new std::string(build_identity());
-  return fmt::format("{}\n{}\n{} {} {}\n", build, fmt::join(options_for(compilation), " "), compilation.architecture.number, compilation.as_ptx, compilation.users_entry);
+  return fmt::format("{}\n{}\n{} {} {}\n", build, fmt::join(options_for(compilation), " "),
+                     compilation.architecture.number, compilation.as_ptx, compilation.users_entry);
 }
 
 Image run_nvrtc(const Compilation& compilation) {
   const auto newer = std::ranges::upper_bound(nvrtc().architectures, compilation.architecture);
-  if (newer == nvrtc().architectures.begin() || (compilation.as_ptx && newer[-1] != compilation.architecture)) throw_unknown_architecture(compilation.architecture);
+  if (newer == nvrtc().architectures.begin() || (compilation.as_ptx && newer[-1] != compilation.architecture))
+    throw_unknown_architecture(compilation.architecture);
   const bool as_ptx = compilation.as_ptx || newer[-1] != compilation.architecture;
   const bool is_users = !compilation.users_entry.empty();
 

@@ -7,11 +7,6 @@
 #include "sweep/error.hpp"
 
 namespace sweep {
-namespace {
-
-thread_local const PolicyScope* innermost = nullptr;
-
-}  // namespace
 
 StreamPool::StreamPool(int stream_count, Device device) {
   if (stream_count < 1) throw Error(fmt::format("a pool needs at least one stream, not {}", stream_count));
@@ -30,10 +25,15 @@ void StreamPool::synchronize() const {
   if (first) std::rethrow_exception(first);
 }
 
-const PolicyScope* PolicyScope::enter(const PolicyScope* scope) { return std::exchange(innermost, scope); }
+std::shared_ptr<detail::ScopedPolicy>& detail::innermost_policy() {
+  thread_local std::shared_ptr<ScopedPolicy> innermost;
+  while (innermost && innermost->ended) innermost = std::shared_ptr(innermost->outer);
+  return innermost;
+}
 
-Stream PolicyScope::next_stream(std::optional<Device> home) {
-  return innermost ? innermost->next_stream_() : default_stream(home ? *home : default_device());
+Stream detail::next_default_stream(std::optional<Device> home) {
+  if (const std::shared_ptr<ScopedPolicy>& scoped = innermost_policy()) return scoped->next_stream();
+  return default_stream(home ? *home : default_device());
 }
 
 }  // namespace sweep

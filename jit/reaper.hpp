@@ -1,4 +1,5 @@
-// One thread settles the GPUs' finished Works. It polls events, since a host function never fires after a kernel faults.
+// One thread settles the GPUs' finished Works. It polls events, since a host function never fires after a kernel
+// faults.
 #pragma once
 
 #include "sweep/stream.hpp"

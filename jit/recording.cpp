@@ -100,7 +100,8 @@ class CudaGraph {
   mutable std::mutex launching;  // the driver's graph objects are not thread-safe
 };
 
-std::shared_ptr<const CudaGraph> record_graph(Device device, const std::function<void(std::shared_ptr<Submission>)>& enqueue) {
+std::shared_ptr<const CudaGraph> record_graph(Device device,
+                                              const std::function<void(std::shared_ptr<Submission>)>& enqueue) {
   const jit::ContextScope scope(device);
   const Stream stream = jit::internal_stream(device);
   const auto recording = std::make_shared<jit::Recording>();
@@ -120,7 +121,8 @@ std::shared_ptr<const CudaGraph> record_graph(Device device, const std::function
 void replay(const std::shared_ptr<const CudaGraph>& graph, Context& context) {
   const jit::Recording& recording = *graph->recording;
   if (context.device() != recording.device)
-    throw DeviceError("a graph that was captured for " + recording.device.name() + " cannot run on " + context.device().name());
+    throw DeviceError("a graph that was captured for " + recording.device.name() + " cannot run on " +
+                      context.device().name());
   jit::Submission& submission = jit::Submission::of(context);
   submission.retain(graph);
   for (const jit::Recording::ArrayUse& use : recording.uses) submission.use(*use.storage, use.span, use.use);

@@ -16,14 +16,17 @@ using detail::Fault;
   const std::string place = kernel.empty() ? "" : fmt::format("kernel {:?}: ", kernel);
   switch (static_cast<Fault>(status.fault)) {
     case Fault::lengths_differ:
-      throw ShapeError(fmt::format("operands of shapes ({}) and ({}) do not match: a length that depends on the data never broadcasts", status.left, status.right));
+      throw ShapeError(fmt::format(
+          "operands of shapes ({}) and ({}) do not match: a length that depends on the data never broadcasts",
+          status.left, status.right));
     case Fault::small_destination: detail::throw_small_destination(status.left, status.right);
     case Fault::slice_out_of_range:
       throw ShapeError(fmt::format("a slice that ends at {} is outside shape ({})", status.left, status.right));
     case Fault::last_of_nothing: throw ShapeError("last needs an item, and its filter kept none");
     case Fault::index_out_of_range:
       throw DataError(fmt::format("{}index {} is outside an extent of {}", place, status.left, status.right));
-    default: throw DataError(place + "integer division by zero; guard it with sweep::where(divisor != 0, a / divisor, other)");
+    default:
+      throw DataError(place + "integer division by zero; guard it with sweep::where(divisor != 0, a / divisor, other)");
   }
 }
 
@@ -31,7 +34,8 @@ using detail::Fault;
 
 Report::Report(Device device, int length_slots, std::string_view kernel) : kernel_(kernel) {
   const std::size_t bytes = detail::Status::bytes_with(length_slots);
-  const std::shared_ptr<std::byte> memory = device.is_host() ? allocate(device, nullptr, 1, bytes) : allocate_pinned(device, bytes);
+  const std::shared_ptr<std::byte> memory =
+      device.is_host() ? allocate(device, nullptr, 1, bytes) : allocate_pinned(device, bytes);
   std::memset(memory.get(), 0, bytes);
   status_ = std::reinterpret_pointer_cast<detail::Status>(memory);
 }

@@ -9,6 +9,8 @@
 
 namespace sweep::jit {
 
+struct Failure;
+
 /// Host memory in which running work leaves its fault and its lengths. Reading it takes no call of the driver.
 class Report {
  public:
@@ -22,6 +24,17 @@ class Report {
 
   /// For a graph's next replay.
   void clear() const { status_->fault = 0; }
+
+  /// The replays of a graph share its reports, so a fault cannot be pinned on one: it fails all that are in flight.
+  /// Each keeps the first failure that is found after it began. Guarded by the ledger.
+  struct Verdict {
+    std::shared_ptr<Failure> failure;
+  };
+  struct Replays {
+    std::shared_ptr<Verdict> next = std::make_shared<Verdict>();
+  };
+  std::shared_ptr<Replays> replays;  // null outside a graph
+  std::shared_ptr<Verdict> verdict;
 
  private:
   std::shared_ptr<detail::Status> status_;

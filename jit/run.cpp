@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <cstring>
 
 #include "jit/gpu.hpp"
@@ -14,7 +13,7 @@
 namespace sweep::jit {
 namespace {
 
-using Launches = boost::container::small_vector<std::optional<CheckedLaunch>, 2>;
+using Launches = std::vector<std::optional<CheckedLaunch>>;
 
 // Checks and compiles every pass, before anything is written. A pass without items or checks has no launch.
 Launches launches_of(const Job& job, Device device) {
@@ -30,15 +29,22 @@ void check_devices(const Job& job, Device device) {
   for (const FlatRegion& region : job.regions) {
     if (region.size == 0 || region.device == device) continue;
     if (!region.device.is_host())
-      throw DeviceError(fmt::format("an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from", region.device.name(), device.name()));
-    if (!region.is_contiguous()) throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device.name()));
+      throw DeviceError(fmt::format(
+          "an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from",
+          region.device.name(), device.name()));
+    if (!region.is_contiguous())
+      throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device.name()));
   }
 }
 
 class Run {
  public:
   Run(std::shared_ptr<const Job> job, Submission& submission)
-      : job_(std::move(job)), plan_(*job_->plan), submission_(submission), device_(submission.device()), workspace_{job_.get(), {}} {}
+      : job_(std::move(job)),
+        plan_(*job_->plan),
+        submission_(submission),
+        device_(submission.device()),
+        workspace_{job_.get(), {}} {}
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
@@ -48,7 +54,8 @@ class Run {
 
   Counts enqueue() {
     check_devices(*job_, device_);
-    const Launches launches = launches_of(*job_, device_);
+    const Launches fresh = job_->launches ? Launches() : launches_of(*job_, device_);
+    const Launches& launches = job_->launches ? *static_cast<const Launches*>(job_->launches.get()) : fresh;
     place_buffers();
     declare_uses();
     if (device_.is_host()) enqueue_on_host();
@@ -64,7 +71,9 @@ class Run {
   [[nodiscard]] const FlatRegion& region_of(int buffer) const { return job_->regions[plan_.buffers[buffer].region]; }
 
   // A GPU works on its own copy of host memory.
-  [[nodiscard]] bool is_staged(int buffer) const { return plan_.buffers[buffer].region != none && region_of(buffer).device != device_; }
+  [[nodiscard]] bool is_staged(int buffer) const {
+    return plan_.buffers[buffer].region != none && region_of(buffer).device != device_;
+  }
 
   std::byte* allocate(std::int64_t items, std::size_t item_bytes) {
     return temporaries_.emplace_back(submission_.allocate(items, item_bytes)).get();
@@ -99,7 +108,8 @@ class Run {
   void declare_uses() {
     const std::size_t inputs = job_->regions.size() - plan_.outputs.size();
     for (std::size_t i = 0; i < job_->regions.size(); ++i)
-      if (const FlatRegion& region = job_->regions[i]; region.storage) submission_.use(*region.storage, region.span(), i < inputs ? Use::read : Use::write);
+      if (const FlatRegion& region = job_->regions[i]; region.storage)
+        submission_.use(*region.storage, region.span(), i < inputs ? Use::read : Use::write);
     // An Array is freed in its streams' order by itself. Host memory has to be held.
     const auto is_on_host = [](const FlatRegion& region) { return region.device.is_host(); };
     if (std::ranges::any_of(job_->regions, is_on_host)) submission_.retain(job_);
@@ -109,7 +119,8 @@ class Run {
     submission_.run_on_host([job = job_, workspace = workspace_, report = report_] {
       for (const auto [from, to, count] : job->plan->copies) {
         const FlatRegion& source = job->regions[job->plan->buffers[from].region];
-        std::copy_n(source.data, job->numbers[count] * source.item_bytes, job->regions[job->plan->buffers[to].region].data);
+        std::copy_n(source.data, job->numbers[count] * source.item_bytes,
+                    job->regions[job->plan->buffers[to].region].data);
       }
       for (const Pass& pass : job->plan->passes) run_on_host(pass, workspace);
     });
@@ -119,14 +130,25 @@ class Run {
     const auto is_output = [&](int buffer) { return std::ranges::count(plan_.outputs, buffer, &Written::buffer) > 0; };
     for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer)
       if (std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer) && !is_output(buffer))
-        enqueue_transfer(submission_, {staged, region_of(buffer).data, region_of(buffer).size, region_of(buffer).item_bytes, false, true, {}});
+        enqueue_transfer(
+            submission_,
+            {staged, region_of(buffer).data, region_of(buffer).size, region_of(buffer).item_bytes, false, true, {}});
     for (const auto [from, to, count] : plan_.copies)
-      enqueue_transfer(submission_, {region_of(to).data, region_of(from).data, job_->numbers[count], region_of(to).item_bytes, is_staged(to), is_staged(from), {}});
+      enqueue_transfer(submission_, {region_of(to).data,
+                                     region_of(from).data,
+                                     job_->numbers[count],
+                                     region_of(to).item_bytes,
+                                     is_staged(to),
+                                     is_staged(from),
+                                     {}});
     for (std::size_t i = 0; i < launches.size(); ++i)
-      if (const std::optional<CheckedLaunch>& launch = launches[i]) launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
+      if (const std::optional<CheckedLaunch>& launch = launches[i])
+        launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
     for (const auto [buffer, count] : plan_.outputs)
       if (const std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer))
-        enqueue_transfer(submission_, {region_of(buffer).data, staged, region_of(buffer).size, region_of(buffer).item_bytes, true, false, report_, count.on_device ? count.index : none});
+        enqueue_transfer(submission_,
+                         {region_of(buffer).data, staged, region_of(buffer).size, region_of(buffer).item_bytes, true,
+                          false, report_, count.on_device ? count.index : none});
   }
 
   std::shared_ptr<const Job> job_;
@@ -148,6 +170,8 @@ Counts enqueue(std::shared_ptr<const Job> job, Context& context) {
   return jit::Run(std::move(job), jit::Submission::of(context)).enqueue();
 }
 
-void compile(const Job& job, Device device) { jit::launches_of(job, device); }
+void compile(Job& job, Device device) {
+  job.launches = std::make_shared<const jit::Launches>(jit::launches_of(job, device));
+}
 
 }  // namespace sweep::detail

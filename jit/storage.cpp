@@ -53,8 +53,10 @@ void Storage::use(const std::shared_ptr<Work>& work, detail::FlatRegion::Span sp
     if (entry.work->is_done() && !(entry.writes && failure && failure->spoils_reads())) continue;
     // Code that may only be overwriting is not held to an error that has been reported.
     const bool spoils = entry.writes && (use == Use::read || (use == Use::update && !(failure && failure->delivered)));
-    if (entry.work != work && entry.span.meets(span) && (writes || entry.writes)) conflicts.push_back({entry.work, spoils});
-    const bool is_superseded = span.covers(entry.span) && (writes || (!entry.writes && entry.work->stream() == work->stream()));
+    if (entry.work != work && entry.span.meets(span) && (writes || entry.writes))
+      conflicts.push_back({entry.work, spoils});
+    const bool is_superseded =
+        span.covers(entry.span) && (writes || (!entry.writes && entry.work->stream() == work->stream()));
     if (!is_superseded) uses_.push_back(entry);
   }
   uses_.push_back({work, span, writes});

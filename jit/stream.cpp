@@ -22,8 +22,7 @@ Device device_of_stream(CUstream stream) {
   CUdevice ordinal = 0;
   driver().context_device(&ordinal);
   const Device device = Device::cuda(ordinal);
-  if (gpu_of(device).context != context)
-    throw LaunchError("", {Violation::Kind::other_context});
+  if (gpu_of(device).context != context) throw LaunchError("", {Violation::Kind::other_context}, "stream");
   return device;
 }
 
@@ -32,10 +31,10 @@ class Registry {
  public:
   std::shared_ptr<StreamState> create(Device device) {
     auto state = std::make_shared<StreamState>(device, StreamState::Kind::blocking);
-    if (device.is_host()) return state;
+
     const std::lock_guard lock(mutex_);
     std::erase_if(owned_, [](const auto& entry) { return entry.second.expired(); });
-    owned_[state->handle()] = state;
+    owned_[device.is_host() ? static_cast<const void*>(state.get()) : state->handle()] = state;
     return state;
   }
 
@@ -50,9 +49,20 @@ class Registry {
     const std::lock_guard lock(mutex_);
     if (const auto found = owned_.find(stream); found != owned_.end())
       if (auto state = found->second.lock()) return state;
-    if (borrowed_.size() >= most_idle_borrowed) std::erase_if(borrowed_, [](const auto& entry) { return entry.second.use_count() == 1 && !entry.second->has_unasked(); });
+    if (borrowed_.size() >= most_idle_borrowed)
+      std::erase_if(borrowed_,
+                    [](const auto& entry) { return entry.second.use_count() == 1 && !entry.second->has_unasked(); });
     std::shared_ptr<StreamState>& state = borrowed_[{stream, device.ordinal()}];
     return state ? state : state = wrap();
+  }
+
+  std::vector<std::shared_ptr<StreamState>> all() {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::shared_ptr<StreamState>> states;
+    for (const auto& [handle, state] : borrowed_) states.push_back(state);
+    for (const auto& [handle, watched] : owned_)
+      if (auto state = watched.lock()) states.push_back(std::move(state));
+    return states;
   }
 
   static Registry& instance() {
@@ -64,7 +74,7 @@ class Registry {
   static constexpr std::size_t most_idle_borrowed = 256;
 
   std::mutex mutex_;
-  std::map<CUstream, std::weak_ptr<StreamState>> owned_;
+  std::map<const void*, std::weak_ptr<StreamState>> owned_;  // by handle, or on the host by address
   std::map<std::pair<CUstream, int>, std::shared_ptr<StreamState>> borrowed_;
 };
 
@@ -88,6 +98,16 @@ void Stream::synchronize() const {
   state_->wait_until_idle();
   state_->throw_unasked();
   jit::throw_replayed_fault(device());
+}
+
+void Device::synchronize() const {
+  for (const std::shared_ptr<jit::StreamState>& state : jit::Registry::instance().all()) {
+    if (state->device() != *this) continue;
+    if (!jit::is_resuming()) state->wait_for_paused();
+    jit::settle_in_order(state->in_flight());
+  }
+  const jit::ContextScope scope(*this);
+  if (!is_host()) jit::driver().synchronize_context();
 }
 
 const Stream& default_stream(Device device) {

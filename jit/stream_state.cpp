@@ -5,11 +5,26 @@
 #include "jit/gpu.hpp"
 
 namespace sweep::jit {
+namespace {
 
-StreamState::StreamState(Device device, Kind kind, CUstream borrowed) : device_(device), kind_(kind), handle_(borrowed) {
+std::string message_of(const Failure& failure) {
+  try {
+    std::rethrow_exception(failure.error);
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return {};
+  }
+}
+
+}  // namespace
+
+StreamState::StreamState(Device device, Kind kind, CUstream borrowed)
+    : device_(device), kind_(kind), handle_(borrowed) {
   const ContextScope scope(device);
   if (device.is_host()) host_queue_ = std::make_shared<HostQueue>();
-  else if (!is_borrowed()) driver().create_stream(&handle_, kind == Kind::blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+  else if (!is_borrowed())
+    driver().create_stream(&handle_, kind == Kind::blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
 }
 
 StreamState::~StreamState() {
@@ -59,11 +74,13 @@ void StreamState::remember(const std::shared_ptr<Failure>& failure) {
 }
 
 void StreamState::throw_unasked() {
-  std::unique_lock lock(ledger());
-  const std::vector<std::shared_ptr<Failure>> failures = std::exchange(failures_, {});
-  lock.unlock();
-  for (const std::shared_ptr<Failure>& failure : failures)
-    if (!failure->delivered) failure->deliver();
+  const std::lock_guard lock(ledger());
+  std::erase_if(failures_, [](const auto& failure) { return failure->delivered.load(); });
+  if (failures_.empty()) return;
+  const std::string message = message_of(*failures_.front());
+  for (const std::shared_ptr<Failure>& failure : failures_)
+    if (message_of(*failure) == message) failure->delivered = true;
+  failures_.front()->deliver();
 }
 
 bool StreamState::has_unasked() const {
@@ -82,6 +99,8 @@ void StreamState::wait_for_paused() {
   resumed_.wait(lock, [&] { return paused_ == 0; });
 }
 
-Stream internal_stream(Device device) { return Stream(std::make_shared<StreamState>(device, StreamState::Kind::internal)); }
+Stream internal_stream(Device device) {
+  return Stream(std::make_shared<StreamState>(device, StreamState::Kind::internal));
+}
 
 }  // namespace sweep::jit

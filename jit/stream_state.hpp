@@ -66,9 +66,9 @@ class StreamState {
   [[nodiscard]] bool has_none_in_flight() const { return in_flight_.empty(); }
   void remember(const std::shared_ptr<Failure>& failure);
 
-  /// Throws the first remembered failure that nobody has been told of, and forgets the rest.
+  /// Throws the first remembered failure that nobody has been told of. That also tells of its repeats.
   void throw_unasked();
-[[nodiscard]] bool has_unasked() const;
+  [[nodiscard]] bool has_unasked() const;
 
   /// Counts the submissions that have more to enqueue once a value has reached the host.
   void add_paused(int change);

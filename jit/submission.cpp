@@ -13,8 +13,9 @@ thread_local bool resuming = false;
 
 bool is_resuming() { return resuming; }
 
-Submission::Submission(const Stream& stream, Mode mode) : detail::Submission(stream), mode_(std::move(mode)) {
-  if (!is_capturing()) work_ = std::make_shared<Work>(stream, mode_.errors_last);
+Submission::Submission(const Stream& stream, Mode mode)
+    : detail::Submission(stream), mode_(std::move(mode)), is_capturing_(mode_.recording != nullptr) {
+  if (!is_capturing_) work_ = std::make_shared<Work>(stream, mode_.errors_last);
 }
 
 void Submission::retain(std::shared_ptr<const void> resource) {
@@ -35,11 +36,12 @@ void Submission::use(Storage& storage, detail::FlatRegion::Span span, detail::Us
 void Submission::watch(const Report& report) {
   if (!is_capturing()) return work_->watch(report);
   const std::lock_guard lock(ledger());
-  mode_.recording->reports.push_back(report);
+  mode_.recording->reports.emplace_back(report).replays = std::make_shared<Report::Replays>();
 }
 
 Memory Submission::allocate(std::int64_t items, std::size_t item_bytes) {
-  return is_capturing() ? allocate_now(device(), items, item_bytes) : jit::allocate(device(), stream().native_handle(), items, item_bytes);
+  return is_capturing() ? allocate_now(device(), items, item_bytes)
+                        : jit::allocate(device(), stream().native_handle(), items, item_bytes);
 }
 
 void Submission::release(Memory memory) {
@@ -83,14 +85,16 @@ std::shared_ptr<detail::Submission> Submission::open_part() {
 }
 
 std::shared_ptr<detail::Submission> Submission::open_branch(int index) {
-  auto branch = std::make_shared<Submission>(stream().state().branch(index), Mode{false, mode_.errors_last, mode_.recording});
+  auto branch =
+      std::make_shared<Submission>(stream().state().branch(index), Mode{false, mode_.errors_last, mode_.recording});
   Marker(stream().state()).hold_back(branch->stream().state());
   return branch;
 }
 
 void Submission::join(detail::Submission& part) {
   Submission& joined = of(part);
-  if (is_capturing() != joined.is_capturing()) throw CaptureError("the parts of an unzip must all be captured, or none");
+  if (is_capturing() != joined.is_capturing())
+    throw CaptureError("the parts of an unzip must all be captured, or none");
   if (!is_capturing()) joined.work_->precede(*work_, true);
   else if (joined.stream() != stream()) Marker(joined.stream().state()).hold_back(stream().state());
   joined.throw_if_enqueue_failed();
@@ -106,18 +110,23 @@ detail::Callback Submission::paused(detail::Callback resume) {
   };
 }
 
+// On another thread, CUDA's per-thread stream would be another stream.
+bool Submission::stays_on_thread() const { return may_block() || stream().native_handle() == CU_STREAM_PER_THREAD; }
+
 bool Submission::pause_until_done(detail::Callback resume) {
   if (is_capturing())
-    throw CaptureError("a step that needs a result on the host cannot be captured; keep that value on the device with sweep::to_array");
-  awaited_ = begin_next_work(may_block());
-  if (may_block()) return false;
+    throw CaptureError(
+        "a step that needs a result on the host cannot be captured; keep that value on the device with "
+        "sweep::to_array");
+  awaited_ = begin_next_work(stays_on_thread());
+  if (stays_on_thread()) return false;
   std::shared_ptr(awaited_)->when_done(paused(std::move(resume)));
   return true;
 }
 
 bool Submission::pause_until_closed(detail::Submission& part, detail::Callback resume) {
   Submission& awaited = of(part);
-  if (may_block() || is_capturing()) awaited.wait_until_closed();
+  if (stays_on_thread() || is_capturing()) awaited.wait_until_closed();
   if (awaited.closed_) return false;
   return awaited.call_when_closed([callback = paused(std::move(resume))] { run_in_background(callback); });
 }
@@ -138,6 +147,7 @@ void Submission::close(std::exception_ptr error) noexcept {
   }
   if (may_block()) work_->finish_now();
   else if (work_) work_->close();
+  mode_.recording.reset();  // it may hold the operation, and that this submission
 
   std::unique_lock lock(mutex_);
   closed_ = true;
@@ -168,7 +178,8 @@ void Submission::wait() {
   if (work_) work_->wait();
   throw_if_enqueue_failed();
   if (is_capturing())
-    throw CaptureError("this work was captured into a graph, so it has no result yet; launch the graph, and synchronize its stream");
+    throw CaptureError(
+        "this work was captured into a graph, so it has no result yet; launch the graph, and synchronize its stream");
   if (work_->failure()) work_->failure()->deliver();
 }
 
@@ -179,9 +190,12 @@ namespace sweep::detail {
 std::shared_ptr<Submission> Submission::open(const Stream& stream, Caller caller) {
   CUgraph graph = stream.state().capturing();
   if (graph && caller == Caller::waits)
-    throw CaptureError("a stream that is being captured cannot be waited for; start the operation with .async_on(stream)");
+    throw CaptureError(
+        "a stream that is being captured cannot be waited for; start the operation with .async_on(stream)");
+  if (caller == Caller::waits && !jit::is_resuming()) stream.state().wait_for_paused();
   return std::make_shared<jit::Submission>(
-      stream, jit::Submission::Mode{caller == Caller::waits, caller != Caller::waits, graph ? jit::attach_recording(graph, stream.device()) : nullptr});
+      stream, jit::Submission::Mode{caller == Caller::waits, caller != Caller::waits,
+                                    graph ? jit::attach_recording(graph, stream.device()) : nullptr});
 }
 
 namespace {

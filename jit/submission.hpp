@@ -20,7 +20,7 @@ class Submission final : public detail::Submission, public std::enable_shared_fr
   static Submission& of(Context& context) { return static_cast<Submission&>(context); }
 
   [[nodiscard]] bool may_block() const { return mode_.may_block; }
-  [[nodiscard]] bool is_capturing() const override { return mode_.recording != nullptr; }
+  [[nodiscard]] bool is_capturing() const override { return is_capturing_; }
 
   void retain(std::shared_ptr<const void> resource) override;
   void use(const detail::Region& region, std::size_t item_bytes, detail::Use use) override;
@@ -59,6 +59,7 @@ class Submission final : public detail::Submission, public std::enable_shared_fr
 
  private:
   std::byte* recorded_scratch(std::uint64_t bytes);
+  [[nodiscard]] bool stays_on_thread() const;
 
   /// Ends the current Work, and begins one that fails if it does.
   std::shared_ptr<Work> begin_next_work(bool wait);
@@ -71,6 +72,7 @@ class Submission final : public detail::Submission, public std::enable_shared_fr
   void wait_until_closed();
 
   Mode mode_;
+  bool is_capturing_;
   std::shared_ptr<Work> work_;     // null while capturing
   std::shared_ptr<Work> awaited_;  // by the latest pause
   std::shared_ptr<Failure> enqueue_failure_;

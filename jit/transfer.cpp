@@ -15,7 +15,9 @@ constexpr std::int64_t piece_bytes = std::int64_t{8} << 20;
 std::int64_t wanted_bytes(const Transfer& transfer) {
   if (!transfer.report) return transfer.items * transfer.item_bytes;
   if (transfer.report->fault != 0) return 0;
-  return transfer.item_bytes * (transfer.slot < 0 ? transfer.items : std::min<std::int64_t>(transfer.items, transfer.report->length(transfer.slot)));
+  return transfer.item_bytes * (transfer.slot < 0
+                                    ? transfer.items
+                                    : std::min<std::int64_t>(transfer.items, transfer.report->length(transfer.slot)));
 }
 
 struct Piece {
@@ -28,11 +30,14 @@ struct Piece {
     const Piece& piece = *static_cast<const Piece*>(self);
     const Transfer& whole = piece.transfer;
     const std::int64_t count = std::min(piece.bytes, wanted_bytes(whole) - piece.offset);
-    if (count > 0) std::memcpy(whole.to_host ? whole.to + piece.offset : piece.pinned, whole.from_host ? whole.from + piece.offset : piece.pinned, count);
+    if (count > 0)
+      std::memcpy(whole.to_host ? whole.to + piece.offset : piece.pinned,
+                  whole.from_host ? whole.from + piece.offset : piece.pinned, count);
   }
 
   void enqueue(CUstream stream) {
-    if (!transfer.from_host) driver().copy(device_address(pinned), device_address(transfer.from + offset), bytes, stream);
+    if (!transfer.from_host)
+      driver().copy(device_address(pinned), device_address(transfer.from + offset), bytes, stream);
     driver().launch_host_function(stream, move_on_host, this);
     if (!transfer.to_host) driver().copy(device_address(transfer.to + offset), device_address(pinned), bytes, stream);
   }
@@ -44,7 +49,8 @@ void enqueue_in_pieces(Submission& submission, const Transfer& transfer) {
   submission.retain(pieces);
   const auto enqueue_all = [&](std::byte* pinned) {
     for (std::int64_t offset = 0; offset < bytes; offset += piece_bytes)
-      pieces->emplace_back(transfer, offset, std::min(piece_bytes, bytes - offset), pinned).enqueue(submission.stream().native_handle());
+      pieces->emplace_back(transfer, offset, std::min(piece_bytes, bytes - offset), pinned)
+          .enqueue(submission.stream().native_handle());
   };
   if (!submission.is_capturing()) return submission.stream().state().with_staging(piece_bytes, enqueue_all);
   const std::shared_ptr<std::byte> pinned = allocate_pinned(submission.device(), std::min(piece_bytes, bytes));
@@ -56,10 +62,13 @@ void enqueue_in_pieces(Submission& submission, const Transfer& transfer) {
 
 void enqueue_transfer(Submission& submission, const Transfer& transfer) {
   if (transfer.items == 0) return;
-  if ((transfer.to_host || transfer.from_host) && !submission.may_block()) return enqueue_in_pieces(submission, transfer);
-  if (transfer.report) submission.stream().state().wait_until_idle();
+  if ((transfer.to_host || transfer.from_host) && !submission.may_block())
+    return enqueue_in_pieces(submission, transfer);
+  // The driver may read host memory at once, while earlier work has yet to write it.
+  if (transfer.report || transfer.from_host) submission.stream().state().wait_until_idle();
   if (const std::int64_t bytes = wanted_bytes(transfer); bytes > 0)
-    driver().copy(device_address(transfer.to), device_address(transfer.from), bytes, submission.stream().native_handle());
+    driver().copy(device_address(transfer.to), device_address(transfer.from), bytes,
+                  submission.stream().native_handle());
 }
 
 }  // namespace sweep::jit
@@ -70,7 +79,9 @@ void sweep::detail::download(void* destination, const Region& source, std::size_
   const jit::OutsideCapture scope(source.device);
   thread_local std::map<int, Stream> streams;  // of their own, so that the copy waits for no other work
   auto found = streams.find(source.device.ordinal());
-  if (found == streams.end()) found = streams.emplace(source.device.ordinal(), jit::internal_stream(source.device)).first;
-  jit::driver().copy(jit::device_address(destination), jit::device_address(source.data), bytes, found->second.native_handle());
+  if (found == streams.end())
+    found = streams.emplace(source.device.ordinal(), jit::internal_stream(source.device)).first;
+  jit::driver().copy(jit::device_address(destination), jit::device_address(source.data), bytes,
+                     found->second.native_handle());
   found->second.state().wait_until_idle();
 }

@@ -23,6 +23,7 @@ void Work::take_over_from(Work& earlier) {
 
 void Work::watch(Report report) {
   const std::lock_guard lock(ledger());
+  if (report.replays) report.verdict = report.replays->next;
   reports_.push_back(std::move(report));
 }
 
@@ -49,7 +50,8 @@ void Work::close() noexcept {
       end_.emplace(stream.state());
       closed_ = true;
     });
-    if (stream.device().is_host()) stream.state().host_queue().run_or_post([self = shared_from_this()] { self->settle(); });
+    if (stream.device().is_host())
+      stream.state().host_queue().run_or_post([self = shared_from_this()] { self->settle(); });
     else reap_soon(stream);
   } catch (...) {
     fail(std::current_exception());
@@ -113,11 +115,15 @@ std::shared_ptr<Failure> Work::find_failure() {
     Work& work = *waiting.back();
     waiting.pop_back();
     if (std::exchange(work.last_walk_, walks) == walks) continue;
-    for (const Report& report : work.reports_)
-      if (std::exception_ptr error = work.failure_ ? nullptr : report.error()) {
-        work.failure_ = std::make_shared<Failure>(std::move(error), work.errors_last_);
-        report.clear();
-      }
+    for (const Report& report : work.reports_) {
+      if (!work.failure_ && report.verdict) work.failure_ = report.verdict->failure;
+      std::exception_ptr error = report.error();
+      if (!error) continue;
+      report.clear();
+      const auto failure = std::make_shared<Failure>(std::move(error), work.errors_last_);
+      if (!work.failure_) work.failure_ = failure;
+      if (report.replays) std::exchange(report.replays->next, std::make_shared<Report::Verdict>())->failure = failure;
+    }
     if (work.failure_ && (&work == this || work.failure_->spoils_reads())) return work.failure_;
     for (const std::shared_ptr<Work>& cause : work.causes_) waiting.push_back(cause.get());
   }

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "jit/marker.hpp"
 #include "jit/report.hpp"
@@ -44,8 +45,8 @@ class Work : public std::enable_shared_from_this<Work> {
   void retain(std::shared_ptr<const void> resource);
   void watch(Report report);
 
-/// Holds what an earlier Work of the same submission holds, which later steps may still borrow.
-void take_over_from(Work& earlier);
+  /// Holds what an earlier Work of the same submission holds, which later steps may still borrow.
+  void take_over_from(Work& earlier);
   void fail(std::exception_ptr error);
 
   /// Puts this before what `later` enqueues from now on. If `spoils`, a failure here is a failure there.
@@ -63,17 +64,17 @@ void take_over_from(Work& earlier);
   void when_done(std::function<void()> callback);
 
   /// Blocks until the stream has passed it. Returns false if the GPU has failed.
-bool reach_end();
+  bool reach_end();
 
-/// Finishes a Work that the stream is known to have passed.
-void settle();
+  /// Finishes a Work that the stream is known to have passed.
+  void settle();
 
   /// Whether the stream has passed it, or has failed.
   [[nodiscard]] bool has_passed();
 
   // These need the ledger held, unless the Work is done.
   [[nodiscard]] bool is_closed() const { return closed_; }
-[[nodiscard]] bool is_done() const { return done_; }
+  [[nodiscard]] bool is_done() const { return done_; }
   [[nodiscard]] bool is_awaited() const { return !callbacks_.empty(); }
   [[nodiscard]] const std::shared_ptr<Failure>& failure() const { return failure_; }
   [[nodiscard]] const std::optional<Stream>& stream() const { return stream_; }
@@ -84,9 +85,9 @@ void settle();
 
   std::shared_ptr<Failure> find_failure();
 
-std::optional<Stream> stream_;  // until done
+  std::optional<Stream> stream_;  // until done
   bool errors_last_;
-std::uint64_t last_walk_ = 0;
+  std::uint64_t last_walk_ = 0;
   std::atomic<bool> done_ = false;
   std::optional<Marker> end_;
   std::atomic<bool> closed_ = false;

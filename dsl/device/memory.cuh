@@ -80,12 +80,13 @@ struct Global {
   static constexpr u32 access = Access;
   static constexpr u32 item_access = widest_access<alignof(T)>;
   static constexpr bool is_packed = is_same<Spacing, Packed>;
-static constexpr bool is_cheap = !is_same<Spacing, Axes>;  // to address
+  static constexpr bool is_cheap = !is_same<Spacing, Axes>;  // to address
 
   char* data;
   Spacing spacing;
 
-  SWEEP_INLINE Global(const T* items, const Spacing& between) : data(reinterpret_cast<char*>(const_cast<T*>(items))), spacing(between) {}
+  SWEEP_INLINE Global(const T* items, const Spacing& between)
+      : data(reinterpret_cast<char*>(const_cast<T*>(items))), spacing(between) {}
 
   /// The byte `offset` bytes into the items from `first`, as if they were packed.
   SWEEP_INLINE char* at(i64 first, u32 offset) const {

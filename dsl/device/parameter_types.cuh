@@ -41,7 +41,8 @@ struct Signature<void (*)(Ts...)> {
     const Type actual = types[index];
     if (actual.is_pointer != declared.is_pointer || (declared.is_const && !actual.is_const)) return false;
     const bool is_enum_for_integer = actual.kind == 'e' && declared.kind != 'f' && declared.kind != 's';
-    return actual.kind == 'v' || declared.kind == 'v' || (actual.size == declared.size && (actual.kind == declared.kind || is_enum_for_integer));
+    return actual.kind == 'v' || declared.kind == 'v' ||
+           (actual.size == declared.size && (actual.kind == declared.kind || is_enum_for_integer));
   }
 };
 

@@ -31,7 +31,7 @@ class Device {
   /// Throws on the host, which launches no kernels.
   [[nodiscard]] const DeviceLimits& limits() const;
 
-  /// Waits for all work on the device.
+  /// Waits for all work on the device. Errors stay with their futures and streams.
   void synchronize() const;
 
   constexpr bool operator==(const Device&) const = default;

@@ -17,7 +17,7 @@ auto plan_of(const X& x, const DeviceLimits& gpu) {
 
 template <Inspectable X>
 Module module_for(const X& x, Architecture architecture) {
-return module_of(*plan_of(x, limits_of(architecture)));
+  return module_of(*plan_of(x, limits_of(architecture)));
 }
 
 }  // namespace detail

@@ -38,7 +38,8 @@ struct DeviceLimits {
   /// The most blocks that a multiprocessor's threads and shared memory hold at once.
   [[nodiscard]] constexpr std::int64_t resident_blocks(std::int64_t threads, std::int64_t shared_bytes) const {
     const std::int64_t with_drivers = shared_bytes + shared_bytes_per_multiprocessor - shared_bytes_opt_in;
-    const std::int64_t by_shared = with_drivers > 0 ? shared_bytes_per_multiprocessor / with_drivers : blocks_per_multiprocessor;
+    const std::int64_t by_shared =
+        with_drivers > 0 ? shared_bytes_per_multiprocessor / with_drivers : blocks_per_multiprocessor;
     const std::int64_t by_threads = threads_per_multiprocessor / ((threads + 31) / 32 * 32);
     const std::int64_t fewer = by_shared < by_threads ? by_shared : by_threads;
     return fewer < blocks_per_multiprocessor ? fewer : blocks_per_multiprocessor;
@@ -51,10 +52,14 @@ constexpr DeviceLimits limits_of(Architecture architecture) {
     return DeviceLimits{.architecture = architecture,
                         .multiprocessors = multiprocessors,
                         .threads_per_multiprocessor = threads,
-.blocks_per_multiprocessor = threads == 2048 ? 32 : architecture >= sm(89) ? 24 : 16,
+                        .blocks_per_multiprocessor = threads == 2048          ? 32
+                                                     : architecture >= sm(89) ? 24
+                                                                              : 16,
                         .shared_bytes_opt_in = block_kib * 1024,
                         .shared_bytes_per_multiprocessor = multiprocessor_kib * 1024,
-.cluster_blocks = architecture < sm(90) ? 0 : threads == 2048 ? 16 : 8};
+                        .cluster_blocks = architecture < sm(90) ? 0
+                                          : threads == 2048     ? 16
+                                                                : 8};
   };
   switch (architecture.number) {
     case 75: return preset(40, 1024, 64, 64);

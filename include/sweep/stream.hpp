@@ -21,7 +21,7 @@ class Stream {
   /// Borrows a caller's stream, which must live while operations are started on it.
   Stream(CUstream_st* stream);
 
-explicit Stream(std::shared_ptr<jit::StreamState> state) : state_(std::move(state)) {}
+  explicit Stream(std::shared_ptr<jit::StreamState> state) : state_(std::move(state)) {}
 
   [[nodiscard]] Device device() const;
 

@@ -10,9 +10,9 @@ namespace detail {
 
 /// The mode that records each operation.
 struct Traced {
-static constexpr bool assigns_values = true;
+  static constexpr bool assigns_values = true;
 
-template <class T>
+  template <class T>
   struct Cell {
     ValueId id;
   };
@@ -51,9 +51,9 @@ template <class T>
 
 /// The mode that computes. A division by zero marks its value, and is an error only if that value is used.
 struct Direct {
-static constexpr bool assigns_values = true;
+  static constexpr bool assigns_values = true;
 
-template <class T>
+  template <class T>
   struct Cell {
     T value{};
     bool faulty = false;
@@ -99,7 +99,9 @@ void refuse_native_conversion() {
 
 template <bool Allowed>
 void refuse_assignment() {
-  static_assert(Allowed, "sweep: in a kernel's body only a variable or an item of a view can be assigned; declare it with sweep::var(x)");
+  static_assert(
+      Allowed,
+      "sweep: in a kernel's body only a variable or an item of a view can be assigned; declare it with sweep::var(x)");
 }
 
 /// A variable or a place in memory, which is read when it is used.
@@ -116,7 +118,7 @@ class Value {
   using Cell = typename Mode::template Cell<T>;
 
   Value() = default;
-Value(const Value&) = default;
+  Value(const Value&) = default;
   explicit Value(Cell cell) : cell_(cell) {}
 
   template <Scalar U>

@@ -13,7 +13,7 @@ find_package(benchmark CONFIG REQUIRED)
 add_library(sweep_bench_peers STATIC peers.cu kernel_peers.cu)
 target_compile_options(sweep_bench_peers PRIVATE -O3 --extended-lambda)
 
-add_executable(sweep_bench main.cpp workloads.cpp kernels.cpp)
+add_executable(sweep_bench first_call.cpp kernels.cpp main.cpp workloads.cpp)
 target_include_directories(sweep_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sweep_bench PRIVATE sweep::sweep sweep_bench_peers benchmark::benchmark fmt::fmt-header-only)
 sweep_enable_warnings(sweep_bench)

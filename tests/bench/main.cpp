@@ -30,6 +30,10 @@ class Arena {
     const Contest& contest = contest_of(workload);
     if (!contest.mismatch.empty())
       throw std::runtime_error(fmt::format("{}: sweep's result {}", workload.name, contest.mismatch));
+    if (!(contest.*side)) {
+      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(0);
+      return;
+    }
     const int calls = workload.least_bytes < (64 << 20) ? 200 : 3;
     for ([[maybe_unused]] auto iteration : state) {
       (contest.*side)();
@@ -60,15 +64,16 @@ class Table : public benchmark::BenchmarkReporter {
   void print(const std::vector<Workload>& list) {
     const double copy = microseconds_["copy/peer"];
     fmt::print("{}; a device copy of 1 GiB takes {:.1f} us\n\n", sweep::default_device().description(), copy);
-    fmt::print("{:<24}{:>10}{:>10}{:>10}{:>8}{:>10}\n", "workload", "floor us", "CUB us", "sweep us", "share",
-               "speed-up");
+    fmt::print("{:<24}{:>10}{:>10}{:>10}{:>8}{:>10}{:>13}\n", "workload", "floor us", "peer us", "sweep us", "share",
+               "speed-up", "prepared us");
     for (const Workload& workload : list) {
       const double ours = microseconds_[workload.name + "/sweep"];
       const double theirs = microseconds_[workload.name + "/peer"];
       const double floor = copy * workload.least_bytes / (2.0 * copy_bytes);
+      const double prepared = microseconds_[workload.name + "/prepared"];
       if (ours > 0)
-        fmt::print("{:<24}{:>10.1f}{:>10.1f}{:>10.1f}{:>7.0f}%{:>9.2f}x\n", workload.name, floor, theirs, ours,
-                   100 * floor / ours, theirs / ours);
+        fmt::print("{:<24}{:>10.1f}{:>10.1f}{:>10.1f}{:>7.0f}%{:>9.2f}x{}\n", workload.name, floor, theirs, ours,
+                   100 * floor / ours, theirs / ours, prepared > 0 ? fmt::format("{:>13.1f}", prepared) : "");
     }
   }
 
@@ -96,15 +101,18 @@ int run_all() {
         ->Unit(benchmark::kMicrosecond);
   };
   const Workload copy{"copy", 2.0 * copy_bytes, set_up_copy};
-  const std::vector<Workload> list = workloads();
+  std::vector<Workload> list = workloads();
+  for (const Workload& workload : kernel_workloads()) list.push_back(workload);
   add(copy, "peer", &Contest::peer);
   for (const Workload& workload : list) {
     add(workload, "peer", &Contest::peer);
     add(workload, "sweep", &Contest::sweep);
+    add(workload, "prepared", &Contest::prepared);
   }
   Table table;
   benchmark::RunSpecifiedBenchmarks(&table);
   table.print(list);
+  print_first_calls();
   return 0;
 }
 
@@ -112,6 +120,7 @@ int run_all() {
 }  // namespace bench
 
 int main(int argc, char** argv) try {
+  if (argc == 2 && std::string_view(argv[1]) == "--first-call") return bench::print_one_first_call(), 0;
   benchmark::Initialize(&argc, argv);
   return benchmark::ReportUnrecognizedArguments(argc, argv) ? 2 : bench::run_all();
 } catch (const std::exception& error) {

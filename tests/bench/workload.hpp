@@ -13,6 +13,7 @@ struct Contest {
   Call sweep;  // each enqueues one run
   Call peer;
   std::string mismatch;  // empty if the results agree
+  Call prepared{};       // where that has been set up too
 };
 
 struct Workload {
@@ -21,6 +22,16 @@ struct Workload {
   std::function<Contest(const sweep::Stream&)> set_up;
 };
 
+/// Pipelines of 2^28 items, and `sum_i32` at smaller sizes, against CUB.
 std::vector<Workload> workloads();
+
+/// Users' kernels, against the same in CUDA C++.
+std::vector<Workload> kernel_workloads();
+
+/// Prints the time of a pipeline's first call in new processes, with an empty and a warm disk cache.
+void print_first_calls();
+
+/// What each of those processes does.
+void print_one_first_call();
 
 }  // namespace bench

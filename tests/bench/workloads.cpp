@@ -61,21 +61,32 @@ Contest contest(const sw::Stream& stream, Call (*peer)(const Buffers&), const sw
   call_peer();
   const std::int64_t count = operation.sync_on(stream);
   const bool counts_agree = count == size || count == peer::kept();
-  return {[=] {
-            sw::Context context(stream);
-            operation.enqueue(context);
-          },
-          [call_peer, theirs, middle] { call_peer(); },
+  return {[=] { operation.async_on(stream); }, [call_peer, theirs, middle] { call_peer(); },
           counts_agree ? mismatch(ours, theirs, count) : "keeps another number of items"};
 }
 
 /// A pipeline of one input.
 template <class In>
 Workload over(std::string name, double bytes_per_item, Call (*peer)(const Buffers&),
-              sw::Array<In> (*input)(std::int64_t), auto pipeline, std::int64_t size = large) {
-  return {std::move(name), bytes_per_item * double(size), [=](const sw::Stream& stream) {
-            const sw::Array<In> x = input(size);
+              sw::Array<In> (*input)(std::int64_t), auto pipeline) {
+  return {std::move(name), bytes_per_item * large, [=](const sw::Stream& stream) {
+            const sw::Array<In> x = input(large);
             return contest(stream, peer, x, pipeline(x));
+          }};
+}
+
+Workload small_sum(int log) {
+  return {"sum_i32 2^" + std::to_string(log), 8.0 * (1 << log), [log](const sw::Stream& stream) {
+            const auto sum = [](auto out, auto x) { return sw::into(out, sw::scan<int>(x, sw::plus)); };
+            const auto x = steps<int>(1 << log);
+            const auto out = sw::allocate<int>(x.size());
+            Contest both = contest(stream, peer::sum_i32, x, sw::scan<int>(x, sw::plus));
+            both.sweep = [=] { sum(out, x).async_on(stream); };
+            both.prepared = [=, step = sw::prepare(sum, out, x)] { step(out, x).async_on(stream); };
+            both.prepared();
+            const auto plain = sw::to_array(sw::scan<int>(x, sw::plus)).sync_on(stream);
+            if (both.mismatch.empty()) both.mismatch = mismatch(out, plain, x.size());
+            return both;
           }};
 }
 
@@ -116,9 +127,7 @@ std::vector<Workload> workloads() {
       over("csv_fields", 1.25, peer::csv_fields, csv_text, csv_fields),
       over("select_sum", 6, peer::select_sum, centred, positive | sum),
   };
-  for (const int log : {10, 13, 16, 20, 22, 24})
-    list.push_back(
-        over("sum_i32 2^" + std::to_string(log), 8, peer::sum_i32, steps<int>, sw::scan<int>(sw::plus), 1 << log));
+  for (const int log : {10, 13, 16, 20, 22, 24}) list.push_back(small_sum(log));
   return list;
 }
 

@@ -10,21 +10,21 @@ using testing::ElementsAre;
 using Int = std::numeric_limits<int>;
 
 template <class T>
-const sw::Array<T> of;
+const sw::Array<T> array_of;
 
 template <class Wanted, class X>
 constexpr bool gives = std::same_as<typename X::value_type, Wanted>;
 
-static_assert(gives<float, decltype(of<float> * 0.5)>);
-static_assert(gives<sw::half, decltype(2 * of<sw::half> * 0.5)>);
-static_assert(gives<float, decltype(of<sw::half> + of<sw::bfloat16>)>);
-static_assert(gives<double, decltype(of<float> + of<double>)>);
-static_assert(gives<double, decltype(of<int> * 0.5)>);
-static_assert(gives<int, decltype(of<std::uint8_t> + of<std::uint8_t>)>);
-static_assert(gives<std::uint8_t, decltype(sw::max(of<std::uint8_t>, of<std::uint8_t>))>);
-static_assert(gives<float, decltype(sw::where(of<double> > 0, of<float>, 0.5))>);
-static_assert(gives<double, decltype(sw::sqrt(of<int>))>);
-static_assert(gives<int, decltype(of<int> << of<std::int64_t>)>);
+static_assert(gives<float, decltype(array_of<float> * 0.5)>);
+static_assert(gives<sw::half, decltype(2 * array_of<sw::half> * 0.5)>);
+static_assert(gives<float, decltype(array_of<sw::half> + array_of<sw::bfloat16>)>);
+static_assert(gives<double, decltype(array_of<float> + array_of<double>)>);
+static_assert(gives<double, decltype(array_of<int> * 0.5)>);
+static_assert(gives<int, decltype(array_of<std::uint8_t> + array_of<std::uint8_t>)>);
+static_assert(gives<std::uint8_t, decltype(sw::max(array_of<std::uint8_t>, array_of<std::uint8_t>))>);
+static_assert(gives<float, decltype(sw::where(array_of<double> > 0, array_of<float>, 0.5))>);
+static_assert(gives<double, decltype(sw::sqrt(array_of<int>))>);
+static_assert(gives<int, decltype(array_of<int> << array_of<std::int64_t>)>);
 
 // Runs the same generic code on expressions, inside a lambda, and on plain numbers in C++ itself.
 template <class T>

@@ -52,6 +52,23 @@ TEST_P(Memory, RowMajorArraysOfAnyRankAreCopied) {
   EXPECT_THAT([&] { sw::from(values, 4, 2); }, throws<sw::ShapeError>("6 items does not have shape (4, 2)"));
 }
 
+TEST_P(Memory, StridedViewsOfAnyRankAreCopiedInRowMajorOrder) {
+  const sw::Array<std::int64_t> numbers = run(sw::to_array(sw::iota(7 * 300 * 50)));
+  const sw::View<std::int64_t, 3> permuted(numbers.data() + 49, {25, 7, 299}, {-2, 15'000, 50});
+  std::vector<std::int64_t> wanted;
+  for (int i = 0; i < 25; ++i)
+    for (int j = 0; j < 7; ++j)
+      for (int k = 0; k < 299; ++k) wanted.push_back(49 - 2 * i + 15'000 * j + 50 * k);
+  EXPECT_SAME(items(permuted), wanted);
+
+  const auto square = run(sw::to_array(sw::from({1, 2, 3, 4}, 2, 2)));
+  run(sw::into(sw::View<int, 2>(square.data(), {2, 2}, {1, 2}), square));
+  EXPECT_THAT(items(square), ElementsAre(1, 3, 2, 4));
+  EXPECT_THAT([&] { run(sw::into(square, sw::from({1, 2, 3, 4}, 1, 4))); },
+              throws<sw::ShapeError>("(2, 2) cannot take shape (1, 4)"));
+  EXPECT_THAT(items(sw::allocate<int>(3, 0, 4)), testing::IsEmpty());
+}
+
 template <class T>
 void check_alignments() {
   const std::vector<T> values = random_items<T>(many + 20, 0, 100);
@@ -182,10 +199,10 @@ TEST_P(Memory, BadExtentsAndPointersAreErrors) {
 }
 
 TEST_P(Memory, EmptyInputNeedsNoKernel) {
-  const auto compilations = sw::cache_stats().compilations;
+  const auto compilations = kernels_built();
   EXPECT_THAT(sw::to_vector(sw::scan(sw::allocate<float>(0), sw::times) * 3).sync(), testing::IsEmpty());
   EXPECT_EQ(sw::to_array(sw::from(std::vector<short>()) | sw::filter([](auto v) { return v > 0; })).sync().size(), 0);
-  EXPECT_EQ(sw::cache_stats().compilations, compilations);
+  EXPECT_EQ(kernels_built(), compilations);
 }
 
 }  // namespace

@@ -71,20 +71,11 @@ TEST_P(Tiles, ThatTheDeviceCannotHoldAreRefusedBeforeTheLaunch) {
   if (!on_gpu()) GTEST_SKIP() << "the host has no shared memory";
   const auto a = upload(std::vector<float>(10, 1));
   const auto b = upload(std::vector<float>(10, 2));
-  const auto compilations = sw::cache_stats().compilations;
+  const auto compilations = kernels_built();
   EXPECT_THAT([&] { sw::to_vector(a + b, sw::tile<1024, 32>).sync(); },
               throws<sw::LaunchError>("262144 bytes of shared memory"));
-  EXPECT_EQ(sw::cache_stats().compilations, compilations);
+  EXPECT_EQ(kernels_built(), compilations);
   EXPECT_SAME(items(a + b), std::vector<float>(10, 3));
-}
-
-TEST(LaunchChecks, HoldAtEachLimitAndFailOnePast) {
-  using Kind = sw::Violation::Kind;
-  constexpr sw::DeviceLimits turing = sw::limits_of(sw::sm(75));
-  EXPECT_FALSE(sw::check_launch({"scan", 1024, 65536}, 0x7fffffff, turing));
-  EXPECT_EQ(sw::check_launch({"scan", 1024, 65537}, 1, turing).value().kind, Kind::too_much_shared_memory);
-  EXPECT_EQ(sw::check_launch({"scan", 1025, 0}, 1, turing).value().kind, Kind::too_many_threads);
-  EXPECT_EQ(sw::check_launch({"scan", 32, 0}, 0x80000000, turing).value().kind, Kind::grid_too_large);
 }
 
 }  // namespace

@@ -11,16 +11,7 @@ SWEEP_TEST_ON_EACH_DEVICE(Streams);
 
 using testing::ElementsAre;
 
-class GpuOnly : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!has_gpu()) GTEST_SKIP() << "this machine has no GPU";
-    scope_.emplace(sw::Device::cuda(0));
-  }
-
- private:
-  std::optional<sw::DeviceScope> scope_;
-};
+class GpuOnly : public OnGpu {};
 
 // The variable is read once, so each value needs a process of its own.
 void expect_default_device(const char* variable, const std::string& printed) {

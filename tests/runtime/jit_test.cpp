@@ -12,8 +12,6 @@ SWEEP_TEST_ON_EACH_DEVICE(Jit);
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::int64_t compilations() { return sw::cache_stats().compilations; }
-
 auto two_passes() {
   const auto x = sw::from(std::vector<float>(many));
   return sw::scan(x, sw::maximum) | sw::filter(x > 0) | sw::scan(sw::plus, sw::reverse);
@@ -43,10 +41,9 @@ TEST(Inspect, SourceStandsAloneWithAKernelForEachPass) {
   EXPECT_THAT(sw::source(sw::to_array(two_passes(), sw::tile<64, 4>), sw::sm(90)), HasSubstr("__launch_bounds__(64,"));
 }
 
-TEST(Inspect, AFailureHasNvrtcsLog) {
-  EXPECT_THAT([] { sw::detail::compile_to_cubin("__global__ void f() { missing(); }", sw::sm(90)); },
-              throws<sw::CompileError>("identifier \"missing\" is undefined"));
+TEST(Inspect, RefusesAnUnknownArchitecture) {
   EXPECT_THAT([] { sw::compile(two_passes(), sw::sm(61)); }, throws<sw::CompileError>("sm_61"));
+  EXPECT_THAT([] { sw::compile(two_passes(), sw::sm(91)); }, throws<sw::CompileError>("sm_91"));
 }
 
 TEST_P(Jit, ScalarsAreArguments) {
@@ -56,10 +53,10 @@ TEST_P(Jit, ScalarsAreArguments) {
     return items(x * gain | sw::map([gain](auto v) { return v - gain; }) | sw::scan(op, sw::init(gain)));
   };
   EXPECT_THAT(scaled(1), ElementsAre(2, 4));
-  const std::int64_t before = compilations();
+  const std::int64_t before = kernels_built();
   EXPECT_THAT(scaled(10), ElementsAre(20, 40));
   EXPECT_THAT(scaled(0), ElementsAre(0, 0));
-  EXPECT_EQ(compilations(), before);
+  EXPECT_EQ(kernels_built(), before);
 }
 
 int global_gain = 1;
@@ -88,18 +85,18 @@ TEST_P(Jit, ConstantsAreCompiledIn) {
 TEST_P(Jit, KernelsAreKeyedByStructure) {
   const auto x = sw::from({1.5F});
   items(sw::map(x, [](auto v) { return v * v + 81; }));
-  const std::int64_t before = compilations();
+  const std::int64_t before = kernels_built();
   EXPECT_THAT(items(sw::map(sw::from({2.F, 3.F}), [](auto w) { return w * w + 82; })), ElementsAre(86, 91));
-  const std::int64_t after_first = compilations();
+  const std::int64_t after_first = kernels_built();
   EXPECT_THAT(items(sw::map(sw::from({1.F, 2.F, 0.F}), [](auto u) { return u * u + 82; })), ElementsAre(83, 86, 82));
   EXPECT_EQ(after_first - before, on_gpu() || !has_gpu() ? 1 : 0);
-  EXPECT_EQ(compilations(), after_first);
+  EXPECT_EQ(kernels_built(), after_first);
 }
 
 TEST_P(Jit, CompilesOnceHoweverManyThreadsAsk) {
   constexpr int thread_count = 8;
   const sw::Device device = sw::default_device();
-  const std::int64_t before = compilations();
+  const std::int64_t before = kernels_built();
   std::barrier start(thread_count);
   std::vector<std::jthread> threads;
   threads.reserve(thread_count);
@@ -110,7 +107,7 @@ TEST_P(Jit, CompilesOnceHoweverManyThreadsAsk) {
       EXPECT_EQ(items(sw::scan(sw::iota(many) * sw::c<4321>, sw::maximum)).back(), 4321 * (many - 1));
     });
   threads.clear();
-  EXPECT_EQ(compilations() - before, on_gpu() || !has_gpu() ? 1 : 0);
+  EXPECT_EQ(kernels_built() - before, on_gpu() || !has_gpu() ? 1 : 0);
 }
 
 TEST(Tracing, RefusesAValueFromAnotherTrace) {

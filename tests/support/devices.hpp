@@ -18,6 +18,11 @@ inline void PrintTo(On on, std::ostream* out) { *out << (on == On::host ? "host"
 
 inline bool has_gpu() { return sw::Device::cuda_count() > 0; }
 
+inline bool has_clusters() {
+  const char* forced = std::getenv("SWEEP_PTX");
+  return sw::Device::cuda(0).limits().cluster_blocks > 0 && !(forced && *forced);
+}
+
 /// Makes its device the default one. The GPU's tests are skipped where there is none.
 class OnEachDevice : public testing::TestWithParam<On> {
  protected:
@@ -27,6 +32,17 @@ class OnEachDevice : public testing::TestWithParam<On> {
   }
 
   static bool on_gpu() { return GetParam() == On::gpu; }
+
+ private:
+  std::optional<sw::DeviceScope> scope_;
+};
+
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_gpu()) GTEST_SKIP() << "this machine has no GPU";
+    scope_.emplace(sw::Device::cuda(0));
+  }
 
  private:
   std::optional<sw::DeviceScope> scope_;
@@ -58,6 +74,21 @@ sw::Array<T> upload(const std::vector<T>& values) {
 template <class X>
 int passes(const X& x) {
   return std::stoi(sw::explain(x));
+}
+
+/// The kernels that this process has had to get, from NVRTC or from an earlier process.
+inline std::int64_t kernels_built() { return sw::cache_stats().compilations + sw::cache_stats().disk_hits; }
+
+/// Where no GPU can run a kernel, NVRTC at least compiles it, and the rest of the test is skipped.
+#define SWEEP_NEEDS_GPU_FOR(kernel)                                                        \
+  ASSERT_FALSE(sw::compile(kernel, sw::sm(90)).empty());                                   \
+  if (!test::has_gpu()) GTEST_SKIP() << "compiled, but this machine has no GPU to run it"; \
+  const sw::DeviceScope on_gpu(sw::Device::cuda(0))
+
+inline auto is_refused(sw::Violation::Kind kind, const std::string& part) {
+  return testing::Throws<sw::LaunchError>(
+      testing::AllOf(testing::Property(&sw::LaunchError::kind, kind),
+                     testing::Property(&sw::LaunchError::what, testing::HasSubstr(part))));
 }
 
 template <class Exception>

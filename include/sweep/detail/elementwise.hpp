@@ -91,7 +91,8 @@ Expression<T, 0> scalar_expression(const X& x) {
   } else {
     convert_scalar<T, X>(&x, &value);
   }
-  return Expression<T, 0>(scalar_node(layout_of<T>(), &value, AnyConstant<X> ? Literals::compiled_in : Literals::arguments, argument));
+  return Expression<T, 0>(
+      scalar_node(layout_of<T>(), &value, AnyConstant<X> ? Literals::compiled_in : Literals::arguments, argument));
 }
 
 template <class T, class X>
@@ -109,15 +110,27 @@ struct OnConverted {
   }
 };
 
+template <bool InsideLambda>
+void require_no_captured_expression() {
+  static_assert(!InsideLambda,
+                "sweep: a lambda cannot use an expression that it captures; pass it in with sweep::zip(x, y) | "
+                "sweep::map(f)");
+}
+
+template <class Mode, class X>
+auto in_place_of(const X& x) {
+  if constexpr (AnyExpression<X>) return Lifted<ElementOf<X>, Mode>{};
+  else return x;
+}
+
 /// Applies F, which takes lifted Ts. Expressions give an expression, values a value, and plain numbers a number.
 template <class F, class... Ts, class... Xs>
 auto elementwise(const Xs&... xs) {
   if constexpr ((AnyExpression<Xs> || ...)) {
     constexpr bool inside_lambda = ((!AnyExpression<Xs> && Lazy<Xs>) || ...);
-    static_assert(!inside_lambda,
-                  "sweep: a lambda cannot use an expression that it captures; pass it in with sweep::zip(x, y) | "
-                  "sweep::map(f)");
+    require_no_captured_expression<inside_lambda>();
     if constexpr (!inside_lambda) return map_expressions(OnConverted<F, Ts...>{}, as_expression<Ts>(xs)...);
+    else return OnConverted<F, Ts...>{}(in_place_of<ModeOf<Xs...>>(xs)...);
   } else if constexpr ((Lazy<Xs> || ...)) {
     return OnConverted<F, Ts...>{}(xs...);
   } else {

@@ -38,9 +38,11 @@ struct ArrayArgument {
 class PreparedKernel;
 
 /// Runs every check but those of each launch, compiles, and opts in to the contract's shared memory.
-std::shared_ptr<const PreparedKernel> prepare_kernel(const Contract& contract, const LaunchRequest& request, KernelCode code, Device device);
+std::shared_ptr<const PreparedKernel> prepare_kernel(const Contract& contract, const LaunchRequest& request,
+                                                     KernelCode code, Device device);
 
-void enqueue_kernel(const PreparedKernel& kernel, std::span<const std::byte> packed, std::span<const ArrayArgument> arrays, Context& context);
+void enqueue_kernel(const PreparedKernel& kernel, std::span<const std::byte> packed,
+                    std::span<const ArrayArgument> arrays, Context& context);
 
 inline void throw_if_broken(std::string_view kernel, const std::optional<Violation>& verdict) {
   if (verdict) throw LaunchError(kernel, *verdict);

@@ -10,7 +10,7 @@
 
 namespace sweep::detail {
 
-enum class ArgumentMistake : std::uint8_t { none, count, kind, element, rank, constness, narrows };
+enum class ArgumentMistake : std::uint8_t { no_mistake, count, kind, element, rank, constness, narrows };
 
 template <class X>
 concept AnyView = requires(const X& x) {
@@ -24,7 +24,7 @@ using ViewItem = std::remove_pointer_t<decltype(std::declval<X>().data())>;
 template <class Wanted, class Given>
 constexpr ArgumentMistake pointee_mistake() {
   if (!same_items<std::remove_const_t<Wanted>, std::remove_const_t<Given>>()) return ArgumentMistake::element;
-  return std::is_const_v<Given> && !std::is_const_v<Wanted> ? ArgumentMistake::constness : ArgumentMistake::none;
+  return std::is_const_v<Given> && !std::is_const_v<Wanted> ? ArgumentMistake::constness : ArgumentMistake::no_mistake;
 }
 
 template <class T>
@@ -41,11 +41,14 @@ struct KernelParameter {
 
   template <class X>
   static constexpr ArgumentMistake mistake() {
-    if constexpr (AnyConstant<X> && std::is_empty_v<X>) return requires { T{X::value}; } ? ArgumentMistake::none : ArgumentMistake::narrows;
+    if constexpr (AnyConstant<X> && std::is_empty_v<X>)
+      return requires { T{X::value}; } ? ArgumentMistake::no_mistake : ArgumentMistake::narrows;
     else if constexpr (AnyParameter<X>) return mistake<Plain<X>>();
-    else if constexpr (!Scalar<T> || !Scalar<X>) return std::same_as<T, X> ? ArgumentMistake::none : ArgumentMistake::kind;
-    else if constexpr (arithmetic::is_short_float<T>) return std::same_as<T, X> ? ArgumentMistake::none : ArgumentMistake::narrows;
-    else return requires(X x) { T{x}; } ? ArgumentMistake::none : ArgumentMistake::narrows;
+    else if constexpr (!Scalar<T> || !Scalar<X>)
+      return std::same_as<T, X> ? ArgumentMistake::no_mistake : ArgumentMistake::kind;
+    else if constexpr (arithmetic::is_short_float<T>)
+      return std::same_as<T, X> ? ArgumentMistake::no_mistake : ArgumentMistake::narrows;
+    else return requires(X x) { T{x}; } ? ArgumentMistake::no_mistake : ArgumentMistake::narrows;
   }
 
   template <class X>
@@ -60,7 +63,8 @@ struct KernelParameter {
   static auto traced(std::size_t place) {
     std::size_t leaf = 0;
     return rebuild<KernelValue<T>>([&]<class V>(std::type_identity<V>) {
-      return parameter_at<typename V::value_type>(place + static_cast<std::size_t>(layout_of<T>()->leaves[leaf++].offset));
+      return parameter_at<typename V::value_type>(place +
+                                                  static_cast<std::size_t>(layout_of<T>()->leaves[leaf++].offset));
     });
   }
 
@@ -82,7 +86,9 @@ struct ArrayParameter {
     else return {layout_of<Item>(), true, std::is_const_v<T>, bytes};
   }
 
-  static ViewTerms term(const Region& region, std::string name) { return {region.shape, region.strides, std::move(name)}; }
+  static ViewTerms term(const Region& region, std::string name) {
+    return {region.shape, region.strides, std::move(name)};
+  }
 };
 
 /// It travels as its pointer, its extents and its strides. CUDA source takes the pointer alone.
@@ -114,7 +120,9 @@ struct KernelParameter<View<T, Rank>> : ArrayParameter<T> {
     const ValueId pointer = Trace::current().pointer(Opcode::pointer, layout_of<std::remove_const_t<T>>(), place);
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
       if constexpr (Rank == 0) return Cell<T>(pointer);
-      else return KernelView<T, Rank>(pointer, {parameter_at<std::int64_t>(place + (1 + Axis) * word)...}, {parameter_at<std::int64_t>(place + (1 + Rank + Axis) * word)...});
+      else
+        return KernelView<T, Rank>(pointer, {parameter_at<std::int64_t>(place + (1 + Axis) * word)...},
+                                   {parameter_at<std::int64_t>(place + (1 + Rank + Axis) * word)...});
     }(std::make_index_sequence<Rank>{});
   }
 };
@@ -129,7 +137,7 @@ struct KernelParameter<T*> : ArrayParameter<T> {
   static constexpr ArgumentMistake mistake() {
     if constexpr (AnyView<X>) return pointee_mistake<T, ViewItem<X>>();
     else if constexpr (std::is_pointer_v<X>) return pointee_mistake<T, std::remove_pointer_t<X>>();
-    else return std::is_null_pointer_v<X> ? ArgumentMistake::none : ArgumentMistake::kind;
+    else return std::is_null_pointer_v<X> ? ArgumentMistake::no_mistake : ArgumentMistake::kind;
   }
 
   template <class X>
@@ -140,7 +148,9 @@ struct KernelParameter<T*> : ArrayParameter<T> {
   }
 
   static ParameterType type() { return ArrayParameter<T>::type_of_size(bytes); }
-  static void pack(const Region& region, std::byte* place) { std::memcpy(place, static_cast<const void*>(&region.data), bytes); }
+  static void pack(const Region& region, std::byte* place) {
+    std::memcpy(place, static_cast<const void*>(&region.data), bytes);
+  }
 };
 
 }  // namespace sweep::detail

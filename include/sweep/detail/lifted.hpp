@@ -152,8 +152,8 @@ inline constexpr bool is_record<Record<Struct, Mode>> = true;
 template <std::size_t I, class X>
 decltype(auto) field(const X& x) {
   if constexpr (AnyConstant<X>) return constant(field<I>(x.value));
-else if constexpr (Loadable<X>) return x.template get<I>();
-else if constexpr (is_record<X>) return x.template get<I>();
+  else if constexpr (Loadable<X>) return x.template get<I>();
+  else if constexpr (is_record<X>) return x.template get<I>();
   else return boost::pfr::get<I>(x);
 }
 
@@ -190,7 +190,9 @@ inline To rebuild(const LeafFunction& leaf, const Xs&... xs) {
     return leaf(std::type_identity<To>{}, xs...);
   } else if constexpr (is_std_array<To>) {
     To result{};
-    for (std::size_t i = 0; i < result.size(); ++i) ::new (&result[i]) auto(rebuild<typename To::value_type>(leaf, entry(xs, i)...));  // a kernel's values have no `=`
+    for (std::size_t i = 0; i < result.size(); ++i)
+      ::new (&result[i]) auto(
+          rebuild<typename To::value_type>(leaf, entry(xs, i)...));  // a kernel's values have no `=`
     return result;
   } else {
     return rebuild_fields<To>(FieldIndices<Plain<To>>{}, leaf, xs...);
@@ -220,8 +222,8 @@ constexpr bool same_structure() {
 /// x, which may be plain, constant or lifted, as a lifted T.
 template <class T, class Mode, class X>
 Lifted<T, Mode> lift(const X& x) {
-if constexpr (Loadable<X>) return lift<T, Mode>(x.load());
-else return rebuild<Lifted<T, Mode>>([]<class V>(std::type_identity<V>, const auto& scalar) { return V(scalar); }, x);
+  if constexpr (Loadable<X>) return lift<T, Mode>(x.load());
+  else return rebuild<Lifted<T, Mode>>([]<class V>(std::type_identity<V>, const auto& scalar) { return V(scalar); }, x);
 }
 
 /// The numbers in a value that the host computed. Sets `faulty` if any of them is.

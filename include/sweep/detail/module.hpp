@@ -26,7 +26,7 @@ struct KernelArgument {
 };
 
 struct Module {
-  std::string prologue;                  // the translation unit is these three, in order
+  std::string prologue;  // the translation unit is these three, in order
   const std::string* library = nullptr;
   std::string source;
   Digest digest{};

@@ -85,9 +85,9 @@ struct Node {
   std::shared_ptr<const ScanBody> scan;
   ScanOrder order;
   bool has_init = false;
-ScalarArgument argument;
+  ScalarArgument argument;
 
-/// The shape, or a ShapeError if only the data can tell it.
+  /// The shape, or a ShapeError if only the data can tell it.
   [[nodiscard]] const Shape& known_shape() const;
 };
 

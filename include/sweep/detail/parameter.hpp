@@ -22,7 +22,8 @@ class Parameter {
  public:
   using parameter_type = T;
 
-  Parameter(T value, int index, std::shared_ptr<detail::ScalarReads> reads) : value_(value), index_(index), reads_(std::move(reads)) {}
+  Parameter(T value, int index, std::shared_ptr<detail::ScalarReads> reads)
+      : value_(value), index_(index), reads_(std::move(reads)) {}
 
   operator T() const {
     if (const auto reads = reads_.lock()) reads->arguments.push_back(index_);

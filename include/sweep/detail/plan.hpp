@@ -12,8 +12,6 @@
 
 namespace sweep::detail {
 
-
-
 /// How a kernel may address a buffer.
 enum class Access : std::uint8_t { aligned, contiguous, strided, scattered };
 
@@ -78,7 +76,6 @@ struct PassKernel {
   TileShape tile{};
   std::int64_t shared_bytes = 0;
   int carry_words = 0;
-  
 
   /// A lone tile, and tiles without carries, wait for no other.
   [[nodiscard]] std::uint64_t scratch_bytes(std::uint64_t tiles) const {
@@ -100,7 +97,7 @@ struct Pass {
   std::vector<Check> checks;        // if one fails, the pass has no items
   std::vector<Check> final_checks;  // of the lengths that it found
   std::string reason;               // why it is not part of an earlier pass
-  PassKernel kernel;                    // empty in a plan for the host
+  PassKernel kernel;                // empty in a plan for the host
 };
 
 /// An output that is an input as it stands.
@@ -142,6 +139,7 @@ struct Job {
   std::vector<std::byte> parameters;
   std::vector<BoundScalar> scalars;
   std::optional<Device> prepared_for;
+  std::shared_ptr<const void> launches;  // a prepared job's, which jit/ has checked
 };
 
 }  // namespace sweep::detail

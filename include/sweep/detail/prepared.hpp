@@ -22,6 +22,6 @@ std::shared_ptr<const PreparedJob> prepare_job(std::shared_ptr<const Job> job, D
 std::shared_ptr<const Job> rebind(const PreparedJob& prepared, std::span<const CallArgument> call);
 
 /// Checks the job's launches, and loads its kernels.
-void compile(const Job& job, Device device);
+void compile(Job& job, Device device);
 
 }  // namespace sweep::detail

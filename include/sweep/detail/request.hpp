@@ -57,7 +57,9 @@ Counts enqueue(std::shared_ptr<const Job> job, Context& context);
 
 inline Counts start(const std::shared_ptr<const Job>& prepared, const Request& request, Context& context) {
   const Device device = context.device();
-  return enqueue(prepared ? with_outputs(prepared, request, device) : plan(request, device.is_host() ? nullptr : &device.limits()), context);
+  return enqueue(
+      prepared ? with_outputs(prepared, request, device) : plan(request, device.is_host() ? nullptr : &device.limits()),
+      context);
 }
 
 /// One translation unit with the kernels of all passes.

@@ -29,7 +29,9 @@ template <class Struct, std::size_t I>
 constexpr std::size_t offset_after(std::size_t end) {
   const void* field = &boost::pfr::get<I>(overlay<Struct>.whole);
   for (std::size_t alignment = 1;; alignment *= 2)
-    if (const std::size_t offset = (end + alignment - 1) / alignment * alignment; field == &overlay<Struct>.bytes[offset]) return offset;
+    if (const std::size_t offset = (end + alignment - 1) / alignment * alignment;
+        field == &overlay<Struct>.bytes[offset])
+      return offset;
 }
 
 template <class Layout>

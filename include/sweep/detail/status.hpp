@@ -6,12 +6,12 @@
 namespace sweep::detail {
 
 enum class Fault : unsigned {
-  none,
+  no_fault,
   division_by_zero,
   lengths_differ,      // left and right: the two lengths
   small_destination,   // left: the items; right: the room
   slice_out_of_range,  // left: the slice's end; right: the length
-  last_of_nothing,  // left: 1; right: the length
+  last_of_nothing,     // left: 1; right: the length
   index_out_of_range,  // left: the index; right: the extent
 };
 
@@ -27,8 +27,10 @@ struct Status {
   long long left;
   long long right;
 
-  SWEEP_INLINE static unsigned long bytes_with(int length_slots) { return sizeof(Status) + length_slots * sizeof(long long); }
-SWEEP_INLINE long long& length(int slot) { return reinterpret_cast<long long*>(this + 1)[slot]; }
+  SWEEP_INLINE static unsigned long bytes_with(int length_slots) {
+    return sizeof(Status) + length_slots * sizeof(long long);
+  }
+  SWEEP_INLINE long long& length(int slot) { return reinterpret_cast<long long*>(this + 1)[slot]; }
 };
 
 /// Scratch is 8-byte words: the ticket counter and the grid barrier, each on a cache line of its own, and then a tree

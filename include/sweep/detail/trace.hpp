@@ -51,6 +51,7 @@ enum class Opcode : std::uint8_t {
   begin_loop,
   exit_unless,
   end,
+  assume,  // a condition that is known to hold
 };
 
 using Name = std::array<char, 16>;
@@ -103,7 +104,8 @@ class Trace {
   ValueId argument(ScalarType type, std::uint32_t argument, std::uint32_t leaf);
   ValueId literal(ScalarType type, const void* value, std::size_t bytes);
   ValueId constant(ScalarType type, const void* value, std::size_t bytes);
-  ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {}, std::uint64_t bits = 0);
+  ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {},
+                 std::uint64_t bits = 0);
   ValueId pointer(Opcode opcode, const Layout* element, std::size_t place);
 
   /// Calls `trace(code)`, which records one function in a Trace of its own.

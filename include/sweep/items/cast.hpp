@@ -20,7 +20,8 @@ auto cast(const X& x) {
   static_assert(
       converts || !Element<T>,
       "sweep: cast converts between scalars, or structs with matching fields; write sweep::make or sweep::map");
-  if constexpr (!converts || (detail::Lazy<X> && !detail::Loadable<X> && std::same_as<T, detail::ElementOf<X>>)) return x;
+  if constexpr (!converts || (detail::Lazy<X> && !detail::Loadable<X> && std::same_as<T, detail::ElementOf<X>>))
+    return x;
   else return detail::elementwise<detail::Unchanged, T>(x);
 }
 

@@ -22,6 +22,7 @@ auto make_from(TypeList<Fields...> /*fields*/, const Xs&... xs) {
   static_assert(fits,
                 "sweep: make takes one value for each field of the struct, in order; nest make for inner structs");
   if constexpr (fits) return elementwise<Assemble<Struct>, Fields...>(xs...);
+  else if constexpr ((AnyExpression<Xs> || ...)) return Expression<Struct>();
   else return Struct{};
 }
 

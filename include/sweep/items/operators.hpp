@@ -29,19 +29,19 @@ using IntegerOr = std::conditional_t<Integer<T>, Promoted<T>, int>;
     __VA_ARGS__;                                 \
   }
 
-#define SWEEP_COMPOUND_OPERATOR(symbol)                                   \
-  template <class Place, detail::Number B> \
-    requires detail::Loadable<std::remove_cvref_t<Place>> \
-  void operator symbol##=(Place&& a, const B & b) { \
+#define SWEEP_COMPOUND_OPERATOR(symbol)                                                       \
+  template <class Place, detail::Number B>                                                    \
+    requires detail::Loadable<std::remove_cvref_t<Place>>                                     \
+  void operator symbol##=(Place&& a, const B& b) {                                            \
     std::forward<Place>(a) = cast<detail::ElementOf<std::remove_cvref_t<Place>>>(a symbol b); \
-  } \
-  template <class T, class Mode, detail::Number B>                        \
-  Value<T, Mode>& operator symbol##=(Value<T, Mode>& a, const B & b) {    \
-    return a = a symbol b;                                                \
-  }                                                                       \
-  template <class T, int Rank, std::size_t Widest, detail::Number B>      \
-  auto& operator symbol##=(Expression<T, Rank, Widest>& a, const B & b) { \
-    return a = cast<T>(a symbol b);                                       \
+  }                                                                                           \
+  template <class T, class Mode, detail::Number B>                                            \
+  Value<T, Mode>& operator symbol##=(Value<T, Mode>& a, const B & b) {                        \
+    return a = a symbol b;                                                                    \
+  }                                                                                           \
+  template <class T, int Rank, std::size_t Widest, detail::Number B>                          \
+  auto& operator symbol##=(Expression<T, Rank, Widest>& a, const B & b) {                     \
+    return a = cast<T>(a symbol b);                                                           \
   }
 
 #define SWEEP_ARITHMETIC(symbol, function, is_division)                                                           \

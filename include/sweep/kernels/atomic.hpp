@@ -12,7 +12,7 @@ ValueId embed_operator(const Op& op) {
   constexpr ScanMistake mistake = find_scan_mistake<Op, T, T, false>();
   report<mistake>();
   return Trace::current().embed([&](Code& code) {
-    if constexpr (mistake == ScanMistake::none) trace_function<T, T, T>(code, operator_literals<Op>, op);
+    if constexpr (mistake == ScanMistake::no_mistake) trace_function<T, T, T>(code, operator_literals<Op>, op);
   });
 }
 
@@ -33,7 +33,8 @@ constexpr Name native_atomic() {
 template <bool IsPlace, bool Fits>
 void require_atomic() {
   static_assert(IsPlace, "sweep: atomic takes an item of a view or of shared memory; write sweep::atomic(op, v(i), x)");
-  static_assert(!IsPlace || Fits, "sweep: an atomic item must be 1, 2, 4 or 8 bytes, and aligned to its size; add alignas to the struct");
+  static_assert(!IsPlace || Fits,
+                "sweep: an atomic item must be 1, 2, 4 or 8 bytes, and aligned to its size; add alignas to the struct");
 }
 
 }  // namespace detail
@@ -49,8 +50,11 @@ auto atomic(const Op& op, const AnyPlace& place, const X& x) {
     require_storable<!std::is_const_v<typename AnyPlace::place_type>, true>();
     constexpr Name native = native_atomic<Op, T>();
     const ValueId operand = packed<T>(x);
-    if constexpr (native[0] != '\0') return unpacked<T>(record_whole<T>(Opcode::atomic, {place.pointer(), operand}, native));
-    else return unpacked<T>(record_whole<T>(Opcode::atomic, {place.pointer(), operand, embed_operator<T>(op)}, {"atomic_update"}));
+    if constexpr (native[0] != '\0')
+      return unpacked<T>(record_whole<T>(Opcode::atomic, {place.pointer(), operand}, native));
+    else
+      return unpacked<T>(
+          record_whole<T>(Opcode::atomic, {place.pointer(), operand, embed_operator<T>(op)}, {"atomic_update"}));
   } else {
     return x;
   }

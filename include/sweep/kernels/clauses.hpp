@@ -9,7 +9,19 @@
 namespace sweep {
 namespace detail {
 
-enum class ClauseKind : std::uint8_t { body, params, block, max_threads, shared, dynamic_shared, cluster, cooperative, min_sm, u32_coordinates, require };
+enum class ClauseKind : std::uint8_t {
+  body,
+  params,
+  block,
+  max_threads,
+  shared,
+  dynamic_shared,
+  cluster,
+  cooperative,
+  min_sm,
+  u32_coordinates,
+  require
+};
 
 template <ClauseKind Kind>
 struct Clause {
@@ -140,9 +152,15 @@ struct CudaSource {
 };
 
 /// Borrows the text.
-constexpr CudaSource<std::string_view> cuda_source(const char* text, std::string_view entry = {}) { return {text, entry}; }
-constexpr CudaSource<std::string_view> cuda_source(std::string_view text, std::string_view entry = {}) { return {text, entry}; }
+constexpr CudaSource<std::string_view> cuda_source(const char* text, std::string_view entry = {}) {
+  return {text, entry};
+}
+constexpr CudaSource<std::string_view> cuda_source(std::string_view text, std::string_view entry = {}) {
+  return {text, entry};
+}
 
-inline CudaSource<std::string> cuda_source(std::string text, std::string_view entry = {}) { return {std::move(text), entry}; }
+inline CudaSource<std::string> cuda_source(std::string text, std::string_view entry = {}) {
+  return {std::move(text), entry};
+}
 
 }  // namespace sweep

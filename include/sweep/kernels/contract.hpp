@@ -105,7 +105,7 @@ struct Violation {
   Kind kind{};
   std::int64_t asked = 0;
   std::int64_t limit = 0;
-  int axis = -1;             // 0 for x; -1 where the rule is not about one axis
+  int axis = -1;               // 0 for x; -1 where the rule is not about one axis
   std::string_view subject{};  // "grid", "block" or "cluster"
   Extents shape{};             // the subject's
 };

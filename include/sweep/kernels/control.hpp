@@ -6,7 +6,9 @@
 namespace sweep {
 namespace detail {
 
-inline void record_marker(Opcode opcode, const Name& name = {}) { Trace::current().record(opcode, ScalarType{}, {}, name); }
+inline void record_marker(Opcode opcode, const Name& name = {}) {
+  Trace::current().record(opcode, ScalarType{}, {}, name);
+}
 
 inline void record_condition(Opcode opcode, const Value<bool, InKernel>& condition) {
   Trace::current().record(opcode, ScalarType{}, {id_of(condition)});
@@ -20,7 +22,8 @@ void require_condition() {
 }
 
 template <class X>
-inline constexpr bool suits_kernel = !AnyExpression<X> && (std::is_void_v<ModeOf<X>> || std::same_as<ModeOf<X>, InKernel>);
+inline constexpr bool suits_kernel =
+    !AnyExpression<X> && (std::is_void_v<ModeOf<X>> || std::same_as<ModeOf<X>, InKernel>);
 
 }  // namespace detail
 
@@ -44,7 +47,8 @@ void loop(const Condition& condition, Body&& body) {
   detail::require_condition<true, is_variable || std::invocable<const Condition&>>();
   detail::record_marker(detail::Opcode::begin_loop);
   if constexpr (is_variable) detail::record_condition(detail::Opcode::exit_unless, condition);
-  else if constexpr (std::invocable<const Condition&>) detail::record_condition(detail::Opcode::exit_unless, condition());
+  else if constexpr (std::invocable<const Condition&>)
+    detail::record_condition(detail::Opcode::exit_unless, condition());
   body();
   detail::record_marker(detail::Opcode::end);
 }
@@ -59,10 +63,16 @@ void loop(const First& first, const Last& last, const Step& step, Body&& body) {
     const Counter end = last;
     const Counter stride = step;
     auto counter = var(Counter(first));
-    loop([&] { return counter < end; }, [&] {
-      body(counter.load());
-      counter += stride;
-    });
+    // A counter that starts at zero or above stays there, or the loop ends. Told so, the compiler drops bounds checks.
+    const auto starts_negative = counter < c<0>;
+    const auto keeps_sign = [&] { return starts_negative || counter >= c<0>; };
+    loop([&] { return counter < end; },
+         [&] {
+           detail::record_condition(detail::Opcode::assume, keeps_sign());
+           body(counter.load());
+           counter += stride;
+           detail::record_condition(detail::Opcode::exit_unless, keeps_sign());
+         });
   }
 }
 

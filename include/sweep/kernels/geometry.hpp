@@ -13,7 +13,8 @@ concept LaunchNumber = std::integral<N> || (AnyConstant<N> && std::integral<type
 template <LaunchNumber N>
 constexpr std::int64_t launch_number(N n) {
   if constexpr (AnyConstant<N>) return launch_number(n.value);
-  else if constexpr (std::is_unsigned_v<N> && sizeof(N) == 8) return n > INT64_MAX ? INT64_MAX : static_cast<std::int64_t>(n);
+  else if constexpr (std::is_unsigned_v<N> && sizeof(N) == 8)
+    return n > INT64_MAX ? INT64_MAX : static_cast<std::int64_t>(n);
   else return n;
 }
 
@@ -25,7 +26,7 @@ constexpr std::int64_t static_or(std::int64_t harmless) {
 }
 
 template <class... Ns>
-constexpr Extents static_or(TypeList<Ns...> /*numbers*/, Extents harmless) {
+constexpr Extents static_or(TypeList<Ns...> /*numbers*/, [[maybe_unused]] Extents harmless) {
   Extents known;
   [[maybe_unused]] int axis = 0;
   ((known[axis] = static_or<Ns>(harmless[axis]), ++axis), ...);
@@ -58,23 +59,31 @@ class Geometry {
   /// The block, for a kernel with `max_threads`.
   template <detail::LaunchNumber... Ns>
   [[nodiscard]] constexpr auto threads(Ns... extents) const {
-    return Geometry<Unit, Counts, detail::TypeList<Ns...>, Bytes>({Unit, request_.counts, detail::extents_from(extents...), request_.shared_bytes});
+    return Geometry<Unit, Counts, detail::TypeList<Ns...>, Bytes>(
+        {Unit, request_.counts, detail::extents_from(extents...), request_.shared_bytes});
   }
 
   /// The dynamic shared memory.
   template <detail::LaunchNumber N>
   [[nodiscard]] constexpr auto shared_bytes(N bytes) const {
-    return Geometry<Unit, Counts, Threads, detail::TypeList<N>>({Unit, request_.counts, request_.threads, detail::launch_number(bytes)});
+    return Geometry<Unit, Counts, Threads, detail::TypeList<N>>(
+        {Unit, request_.counts, request_.threads, detail::launch_number(bytes)});
   }
 
   constexpr operator const LaunchRequest&() const { return request_; }
 
   /// The request as far as its types tell, for a contract of its rank.
   static constexpr LaunchRequest static_request(const Contract& contract) {
-    const Extents harmless_counts = Unit == LaunchRequest::Unit::blocks ? contract.cluster.value_or(Extents{}) : Extents{};
+    const Extents harmless_counts =
+        Unit == LaunchRequest::Unit::blocks ? contract.cluster.value_or(Extents{}) : Extents{};
     LaunchRequest request{Unit, detail::static_or(Counts{}, harmless_counts)};
-    if (block_rank > 0) request.threads = detail::static_or(Threads{}, contract.has_exact_block() ? contract.block : Extents{});
-    if (detail::count_of(Bytes{}) > 0) request.shared_bytes = detail::static_or(Bytes{}, {contract.dynamic_shared.min_bytes}).x;
+    if (block_rank > 0)
+      request.threads = detail::static_or(Threads{}, contract.has_exact_block() ? contract.block : Extents{});
+    // The grid of a cover is not known along an axis whose block extent is not.
+    for (int axis = 0; axis < 3 && Unit == LaunchRequest::Unit::items && !contract.has_exact_block(); ++axis)
+      if (detail::static_or(Threads{}, {0, 0, 0})[axis] == 0 && request.counts[axis] > 1) request.counts[axis] = 1;
+    if (detail::count_of(Bytes{}) > 0)
+      request.shared_bytes = detail::static_or(Bytes{}, {contract.dynamic_shared.min_bytes}).x;
     return request;
   }
 

@@ -12,11 +12,14 @@ class Kernel {
  public:
   using Declaration = detail::Declaration<Name, Parts...>;
 
-  constexpr explicit Kernel(Parts... parts) : parts_(std::move(parts)...) { static_cast<void>(Declaration::is_valid()); }
+  constexpr explicit Kernel(Parts... parts) : parts_(std::move(parts)...) {
+    static_cast<void>(Declaration::is_valid());
+  }
 
   /// Traces the body now, since it may read variables. Its CUDA text is written once for each distinct trace.
   [[nodiscard]] detail::KernelCode code() const {
-    if constexpr (Declaration::is_valid()) return code(typename Declaration::Parameters{}, std::get<sizeof...(Parts) - 1>(parts_));
+    if constexpr (Declaration::is_valid())
+      return code(typename Declaration::Parameters{}, std::get<sizeof...(Parts) - 1>(parts_));
     else return {};
   }
 
@@ -36,12 +39,16 @@ class Kernel {
     const std::vector<ParameterType> types{KernelParameter<Ts>::type()...};
     Code traced{{}, std::vector<std::byte>((0 + ... + KernelParameter<Ts>::bytes))};
     if constexpr (is_cuda_source<Body>) {
-      return {emit_users_kernel(Declaration::contract, body.text, body.entry, types), types, std::move(traced.parameters)};
+      return {emit_users_kernel(Declaration::contract, body.text, body.entry, types), types,
+              std::move(traced.parameters)};
     } else {
       const Trace trace(traced, literals_of<Body>);
       std::size_t end = 0;
-      [[maybe_unused]] const auto next = [&]<class Parameter>(Parameter) { return Parameter::traced(std::exchange(end, end + Parameter::bytes)); };
-      std::apply(body, std::tuple<Thread<Declaration>, decltype(KernelParameter<Ts>::traced(0))...>{Thread<Declaration>{}, next(KernelParameter<Ts>{})...});
+      [[maybe_unused]] const auto next = [&]<class Parameter>(Parameter) {
+        return Parameter::traced(std::exchange(end, end + Parameter::bytes));
+      };
+      std::apply(body, std::tuple<Thread<Declaration>, decltype(KernelParameter<Ts>::traced(0))...>{
+                           Thread<Declaration>{}, next(KernelParameter<Ts>{})...});
       return {emit_traced_kernel(Declaration::contract, traced), types, std::move(traced.parameters)};
     }
   }

@@ -17,8 +17,10 @@ using KernelValue = Lifted<T, InKernel>;
 using KernelIndex = Value<std::int64_t, InKernel>;
 
 template <class T>
-Value<T, InKernel> recorded(Opcode opcode, std::initializer_list<ValueId> operands, const Name& name = {}, std::uint64_t bits = 0) {
-  return Value<T, InKernel>(InKernel::Cell<T>{Trace::current().record(opcode, scalar_type_of<T>(), operands, name, bits)});
+Value<T, InKernel> recorded(Opcode opcode, std::initializer_list<ValueId> operands, const Name& name = {},
+                            std::uint64_t bits = 0) {
+  return Value<T, InKernel>(
+      InKernel::Cell<T>{Trace::current().record(opcode, scalar_type_of<T>(), operands, name, bits)});
 }
 
 template <class T>
@@ -29,7 +31,8 @@ ValueId id_of(const Value<T, InKernel>& value) {
 /// Records an instruction that concerns a whole T.
 template <class T>
 ValueId record_whole(Opcode opcode, std::initializer_list<ValueId> operands, const Name& name = {}) {
-  return Trace::current().record(opcode, ScalarType{}, operands, name, reinterpret_cast<std::uintptr_t>(layout_of<T>()));
+  return Trace::current().record(opcode, ScalarType{}, operands, name,
+                                 reinterpret_cast<std::uintptr_t>(layout_of<T>()));
 }
 
 /// x as one whole T, and back again.
@@ -50,13 +53,16 @@ ValueId packed(const X& x) {
 template <class T>
 KernelValue<T> unpacked(ValueId whole) {
   std::uint64_t leaf = 0;
-  return rebuild<KernelValue<T>>([&]<class V>(std::type_identity<V>) { return recorded<typename V::value_type>(Opcode::get_leaf, {whole}, {}, leaf++); });
+  return rebuild<KernelValue<T>>([&]<class V>(std::type_identity<V>) {
+    return recorded<typename V::value_type>(Opcode::get_leaf, {whole}, {}, leaf++);
+  });
 }
 
 template <bool Writable, bool SameType>
 void require_storable() {
   static_assert(Writable, "sweep: this view is const; declare it as View<T, Rank> in params to write through it");
-  static_assert(!Writable || SameType, "sweep: this value's type differs from the place's; write sweep::cast<T>(value)");
+  static_assert(!Writable || SameType,
+                "sweep: this value's type differs from the place's; write sweep::cast<T>(value)");
 }
 
 template <class T, class X>
@@ -79,7 +85,8 @@ class Place : public detail::KernelValue<std::remove_const_t<T>> {
   using place_type = T;
 
   explicit Place(detail::ValueId pointer)
-      : Loaded(detail::unpacked<Item>(detail::record_whole<Item>(detail::Opcode::load, {pointer}))), pointer_(pointer) {}
+      : Loaded(detail::unpacked<Item>(detail::record_whole<Item>(detail::Opcode::load, {pointer}))),
+        pointer_(pointer) {}
   Place(const Place&) = default;
 
   // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment): these record a store
@@ -119,7 +126,9 @@ class Cell {
   Cell(const Cell&) = default;
 
   // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment): these record a store
-  void operator=(const Cell& other) const { detail::store<T>(pointer_, other); }  // NOLINT(modernize-use-equals-default)
+  void operator=(const Cell& other) const {
+    detail::store<T>(pointer_, other);
+  }  // NOLINT(modernize-use-equals-default)
 
   template <detail::Operand X>
   void operator=(const X& x) const {
@@ -162,7 +171,9 @@ class Variable {
   explicit operator bool() const { return static_cast<bool>(load()); }
 
   /// Its value now. A struct's fields are read from this.
-  [[nodiscard]] detail::KernelValue<T> load() const { return detail::unpacked<T>(detail::record_whole<T>(detail::Opcode::read, {id_})); }
+  [[nodiscard]] detail::KernelValue<T> load() const {
+    return detail::unpacked<T>(detail::record_whole<T>(detail::Opcode::read, {id_}));
+  }
 
  private:
   detail::ValueId id_;
@@ -179,7 +190,8 @@ class KernelView {
   using Numbers = std::array<detail::KernelIndex, Rank>;
 
  public:
-  KernelView(detail::ValueId pointer, const Numbers& extents, const Numbers& strides) : pointer_(pointer), extents_(extents), strides_(strides) {}
+  KernelView(detail::ValueId pointer, const Numbers& extents, const Numbers& strides)
+      : pointer_(pointer), extents_(extents), strides_(strides) {}
 
   template <class... Indices>
   Place<T> operator()(const Indices&... indices) const {
@@ -210,13 +222,16 @@ class KernelView {
   }
 
   static std::size_t checked(int axis) {
-    if (axis < 0 || axis >= Rank) throw ShapeError("a view of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
+    if (axis < 0 || axis >= Rank)
+      throw ShapeError("a view of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
     return static_cast<std::size_t>(axis);
   }
 
-  [[nodiscard]] detail::ValueId advanced(detail::ValueId pointer, std::size_t axis, const detail::KernelIndex& index) const {
+  [[nodiscard]] detail::ValueId advanced(detail::ValueId pointer, std::size_t axis,
+                                         const detail::KernelIndex& index) const {
     using namespace detail;
-    const KernelIndex step = recorded<std::int64_t>(Opcode::bounded, {id_of(index), id_of(extents_[axis])}) * strides_[axis];
+    const KernelIndex step =
+        recorded<std::int64_t>(Opcode::bounded, {id_of(index), id_of(extents_[axis])}) * strides_[axis];
     return Trace::current().record(Opcode::offset, ScalarType{}, {pointer, id_of(step)});
   }
 
@@ -245,7 +260,9 @@ constexpr std::size_t part_count() {
 
 template <class T>
   requires(!sweep::Scalar<std::remove_const_t<T>>)
-struct std::tuple_size<sweep::Place<T>> : std::integral_constant<std::size_t, sweep::detail::part_count<std::remove_const_t<T>>()> {};
+struct std::tuple_size<sweep::Place<T>>
+    : std::integral_constant<std::size_t, sweep::detail::part_count<std::remove_const_t<T>>()> {};
 
 template <std::size_t I, class T>
-struct std::tuple_element<I, sweep::Place<T>> : std::type_identity<decltype(std::declval<sweep::Place<T>>().template get<I>())> {};
+struct std::tuple_element<I, sweep::Place<T>>
+    : std::type_identity<decltype(std::declval<sweep::Place<T>>().template get<I>())> {};

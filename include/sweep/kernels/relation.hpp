@@ -11,7 +11,19 @@ namespace sweep {
 /// A 64-bit integer or a double. Its text is built only when a failed relation is evaluated again for its message.
 class Term {
  public:
-  enum class Operator : std::uint8_t { add, subtract, multiply, divide, modulo, equal, not_equal, less, less_equal, greater, greater_equal };
+  enum class Operator : std::uint8_t {
+    add,
+    subtract,
+    multiply,
+    divide,
+    modulo,
+    equal,
+    not_equal,
+    less,
+    less_equal,
+    greater,
+    greater_equal
+  };
 
   template <Scalar T>
   Term(T number, std::string name = {}) : text_(std::move(name)), is_real_(Floating<T>) {
@@ -73,11 +85,11 @@ concept RelationOperands = ((std::same_as<Xs, Term> || std::same_as<Xs, Relation
 
 }  // namespace detail
 
-#define SWEEP_RELATION(symbol, name)                   \
-  template <class A, class B>                          \
-    requires detail::TermOperands<A, B>                \
-  Relation operator symbol(const A & a, const B & b) { \
-    return {a, Term::Operator::name, b};               \
+#define SWEEP_RELATION(symbol, name)                 \
+  template <class A, class B>                        \
+    requires detail::TermOperands<A, B>              \
+  Relation operator symbol(const A& a, const B& b) { \
+    return {a, Term::Operator::name, b};             \
   }
 
 SWEEP_RELATION(==, equal)
@@ -106,7 +118,8 @@ Relation operator!(const A& a) {
 /// A view, as a `require` lambda sees it.
 class ViewTerms {
  public:
-  ViewTerms(const detail::Shape& shape, const detail::Strides& strides, std::string name) : shape_(shape), strides_(strides), name_(std::move(name)) {}
+  ViewTerms(const detail::Shape& shape, const detail::Strides& strides, std::string name)
+      : shape_(shape), strides_(strides), name_(std::move(name)) {}
 
   [[nodiscard]] Term extent(int axis) const { return {shape_.extent(axis), named("extent", axis)}; }
   [[nodiscard]] Term size() const { return {shape_.size(), name_.empty() ? name_ : name_ + ".size()"}; }

@@ -30,16 +30,35 @@ struct SharedField<std::array<Entry, N>, Ns...> : SharedField<Entry, Ns..., N> {
 template <class T>
 struct ComputedOf : std::type_identity<Computed<T>> {};
 
-enum class Missing : std::uint8_t { nothing, shared, dynamic_shared, alignment, cluster, cooperative };
+enum class Missing : std::uint8_t { nothing, dynamic_shared, alignment, cluster, cooperative };
 
 template <Missing What>
 void require_clause() {
-  static_assert(What != Missing::shared, "sweep: thread.shared() needs a layout; add the clause sweep::shared<Struct>");
-  static_assert(What != Missing::dynamic_shared, "sweep: thread.dynamic_shared() needs its clause; add sweep::dynamic_shared<MinBytes, MaxBytes>");
-  static_assert(What != Missing::alignment, "sweep: this type needs more alignment than dynamic shared memory has; raise the clause's Alignment");
-  static_assert(What != Missing::cluster, "sweep: sync_cluster() needs clusters; add the clause sweep::cluster<X, Y, Z>");
-  static_assert(What != Missing::cooperative, "sweep: sync_grid() needs all blocks resident; add the clause sweep::cooperative");
+  static_assert(What != Missing::dynamic_shared,
+                "sweep: thread.dynamic_shared() needs its clause; add sweep::dynamic_shared<MinBytes, MaxBytes>");
+  static_assert(What != Missing::alignment,
+                "sweep: this type needs more alignment than dynamic shared memory has; raise the clause's Alignment");
+  static_assert(What != Missing::cluster,
+                "sweep: sync_cluster() needs clusters; add the clause sweep::cluster<X, Y, Z>");
+  static_assert(What != Missing::cooperative,
+                "sweep: sync_grid() needs all blocks resident; add the clause sweep::cooperative");
 }
+
+template <std::size_t N>
+struct Message {
+  char text[N]{};  // NOLINT(modernize-avoid-c-arrays): g++ prints this as a string
+};
+
+// After a static_assert, g++ would also refuse the caller's structured binding. A member that is not there stops it at
+// one error, which quotes the message. clang cuts such a quotation short, but stops at a class's static_assert.
+#define SWEEP_NO_LAYOUT "sweep: thread.shared() needs a layout; add the clause sweep::shared<Struct>"
+template <class Layout, auto Why = Message<sizeof SWEEP_NO_LAYOUT>{SWEEP_NO_LAYOUT}>
+struct NoLayout {
+#ifdef __clang__
+  static_assert(!std::same_as<Layout, NoSharedMemory>, SWEEP_NO_LAYOUT);
+#endif
+};
+#undef SWEEP_NO_LAYOUT
 
 }  // namespace detail
 
@@ -53,38 +72,50 @@ class Thread {
  public:
   /// In the block.
   [[nodiscard]] auto index() const { return on_each_axis(thread_index); }
-  [[nodiscard]] auto block_index() const { return on_each_axis([](int axis) { return built_in({"blockIdx."}, axis); }); }
+  [[nodiscard]] auto block_index() const {
+    return on_each_axis([](int axis) { return built_in({"blockIdx."}, axis); });
+  }
 
   [[nodiscard]] auto global_index() const {
-    return on_each_axis([](int axis) { return built_in({"blockIdx."}, axis) * threads_along(axis) + thread_index(axis); });
+    return on_each_axis(
+        [](int axis) { return built_in({"blockIdx."}, axis) * threads_along(axis) + thread_index(axis); });
   }
 
   /// The block's extents in threads, and the grid's in blocks.
   [[nodiscard]] auto block_extent() const { return on_each_axis(threads_along); }
-  [[nodiscard]] auto grid_extent() const { return on_each_axis([](int axis) { return built_in({"gridDim."}, axis); }); }
+  [[nodiscard]] auto grid_extent() const {
+    return on_each_axis([](int axis) { return built_in({"gridDim."}, axis); });
+  }
 
   /// A tuple of the layout's fields, not initialised. Arrays are views, of one rank for each level of nesting.
   [[nodiscard]] auto shared() const {
     using Layout = typename Declaration::SharedLayout;
-    detail::require_clause<std::same_as<Layout, detail::NoSharedMemory> ? Missing::shared : Missing::nothing>();
-    return []<class... Fields>(detail::TypeList<Fields...>) {
-      [[maybe_unused]] std::size_t field = 0;
-      [[maybe_unused]] const auto next = [&]<class Described>(Described) {
-        const std::size_t offset = Declaration::contract.shared_offsets[field++];
-        return Described::view(detail::Trace::current().pointer(detail::Opcode::shared, detail::layout_of<typename Described::Item>(), offset));
-      };
-      return std::tuple<decltype(next(detail::SharedField<Fields>{}))...>{next(detail::SharedField<Fields>{})...};
-    }(detail::shared_fields<Layout>());
+    if constexpr (std::same_as<Layout, detail::NoSharedMemory>) {
+      return detail::NoLayout<Layout>::fields;
+    } else {
+      return []<class... Fields>(detail::TypeList<Fields...>) {
+        [[maybe_unused]] std::size_t field = 0;
+        [[maybe_unused]] const auto next = [&]<class Described>(Described) {
+          const std::size_t offset = Declaration::contract.shared_offsets[field++];
+          return Described::view(detail::Trace::current().pointer(
+              detail::Opcode::shared, detail::layout_of<typename Described::Item>(), offset));
+        };
+        return std::tuple<decltype(next(detail::SharedField<Fields>{}))...>{next(detail::SharedField<Fields>{})...};
+      }(detail::shared_fields<Layout>());
+    }
   }
 
   /// The launch's dynamic shared memory, as many whole Ts as it holds.
   template <Element T>
   [[nodiscard]] KernelView<T, 1> dynamic_shared(std::type_identity<T> /*item*/ = {}) const {
     using namespace detail;
-    require_clause<!Declaration::has(ClauseKind::dynamic_shared) ? Missing::dynamic_shared
-                   : alignof(T) > contract.dynamic_shared.alignment ? Missing::alignment : Missing::nothing>();
+    require_clause<!Declaration::has(ClauseKind::dynamic_shared)                    ? Missing::dynamic_shared
+                   : (contract.dynamic_shared.alignment < std::int64_t{alignof(T)}) ? Missing::alignment
+                                                                                    : Missing::nothing>();
     const KernelIndex bytes = recorded<std::uint32_t>(Opcode::built_in, {}, {"dynamic_bytes"});
-    return {Trace::current().pointer(Opcode::dynamic_shared, layout_of<T>(), 0), {bytes / c<std::int64_t{sizeof(T)}>}, {c<1>}};
+    return {Trace::current().pointer(Opcode::dynamic_shared, layout_of<T>(), 0),
+            {bytes / c<std::int64_t{sizeof(T)}>},
+            {c<1>}};
   }
 
   void sync_block() const { detail::record_marker(detail::Opcode::barrier, {"__syncthreads"}); }

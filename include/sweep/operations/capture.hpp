@@ -8,7 +8,8 @@ namespace detail {
 class CudaGraph;  // instantiated, with everything that its nodes use
 
 /// Records what `enqueue` puts on a private stream, through the submission that it gets.
-std::shared_ptr<const CudaGraph> record_graph(Device device, const std::function<void(std::shared_ptr<Submission>)>& enqueue);
+std::shared_ptr<const CudaGraph> record_graph(Device device,
+                                              const std::function<void(std::shared_ptr<Submission>)>& enqueue);
 
 void replay(const std::shared_ptr<const CudaGraph>& graph, Context& context);
 
@@ -31,7 +32,7 @@ class SWEEP_LAZY Graph : public Runnable<Graph<Op>> {
   [[nodiscard]] std::optional<Device> home() const { return device_; }
 
   Task<Pending<Result>> enqueue_steps(detail::Submission& submission) const {
-    if (!graph_) {
+    if (!graph_ || submission.is_capturing()) {
       submission.retain(operation_);
       co_return co_await detail::enqueue(*operation_, submission);
     }
@@ -50,8 +51,8 @@ class SWEEP_LAZY Graph : public Runnable<Graph<Op>> {
 /// Records the operation now, without running it, for the GPU that holds its arrays or else the default device.
 template <Operation Op>
 Graph<Op> capture(Op operation) {
-  const std::optional<Device> home = detail::home_of(operation);
-  return Graph<Op>(std::move(operation), home ? *home : default_device());
+  const Device device = detail::device_for(operation);
+  return Graph<Op>(std::move(operation), device);
 }
 
 }  // namespace sweep

@@ -5,6 +5,7 @@
 
 #include "sweep/operations/context.hpp"
 #include "sweep/operations/pending.hpp"
+#include "sweep/operations/policy.hpp"
 
 namespace sweep {
 namespace detail {
@@ -35,9 +36,11 @@ class Awaiter {
   void await_suspend(std::coroutine_handle<> coroutine) {
     suspended_ = std::make_shared<std::atomic<void*>>(coroutine.address());
     const std::shared_ptr<Submission> submission = submitted_.submission;  // outlives a coroutine that resumes at once
-    submission->when_done([suspended = suspended_, device = default_device()] {
+    submission->when_done([suspended = suspended_, device = default_device(), policy = innermost_policy()] {
       const DeviceScope scope(device);
+      innermost_policy() = policy;
       if (void* address = suspended->exchange(nullptr)) std::coroutine_handle<>::from_address(address).resume();
+      innermost_policy() = nullptr;
     });
   }
 
@@ -65,7 +68,7 @@ class Future {
   /// The result, or the error. A result that owns memory can be taken once.
   T wait() const { return operator co_await().await_resume(); }  // NOLINT(modernize-use-nodiscard)
 
-  /// The coroutine resumes on a thread of sweep's, with the default device that it had.
+  /// The coroutine resumes on a thread of sweep's, with the default device and policy that it had.
   detail::Awaiter<T> operator co_await() const { return detail::Awaiter<T>(submitted()); }
 
  private:

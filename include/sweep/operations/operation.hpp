@@ -22,7 +22,7 @@ template <class Derived>
 class Runnable {
  public:
   /// Runs under this thread's default policy, waits, and returns the result.
-  auto sync() const { return sync_on(PolicyScope::next_stream(detail::home_of(self()))); }
+  auto sync() const { return sync_on(detail::next_default_stream(detail::home_of(self()))); }
 
   /// Waits for the stream also after a failure. The operation's own error wins over the wait's.
   auto sync_on(const Stream& stream) const { return start(stream, detail::Submission::Caller::waits).wait(); }
@@ -35,7 +35,9 @@ class Runnable {
     return async_on(policy.next_stream());
   }
 
-  auto operator co_await() const { return async_on(PolicyScope::next_stream(detail::home_of(self()))).operator co_await(); }
+  auto operator co_await() const {
+    return async_on(detail::next_default_stream(detail::home_of(self()))).operator co_await();
+  }
 
   /// Calls `f(result)`, which returns the next operation, a value or nothing. A tuple may be taken as several
   /// arguments. It waits for the stream first only if the result has to come from there.
@@ -105,13 +107,15 @@ class SWEEP_LAZY Then : public Runnable<Then<Op, F, WithContext>> {
     else return call_with_result<std::is_void_v<ResultOf<Op>>>(f, input);
   }
 
-  using Returned = std::remove_cvref_t<decltype(call(std::declval<F&>(), std::declval<Input&>(), std::declval<Context&>()))>;
+  using Returned =
+      std::remove_cvref_t<decltype(call(std::declval<F&>(), std::declval<Input&>(), std::declval<Context&>()))>;
   using Result = typename ResultOrItself<Returned>::type;
 
  public:
   Then(Op first, F f) : steps_(std::make_shared<Steps>(std::move(first), std::move(f))) {}
 
   [[nodiscard]] std::optional<Device> home() const { return home_of(steps_->first); }
+  void compile_for(Device device) const { compile_each(device, steps_->first); }
 
   // The work may borrow from the function's captures, its argument and its result, so all three are retained.
   Task<Pending<Result>> enqueue_steps(Submission& submission) const {
@@ -147,6 +151,7 @@ class SWEEP_LAZY Shared : public Runnable<Shared<Op>> {
   explicit Shared(Op operation) : operation_(std::make_shared<Op>(std::move(operation))) {}
 
   [[nodiscard]] std::optional<Device> home() const { return home_of(*operation_); }
+  void compile_for(Device device) const { compile_each(device, *operation_); }
 
   Task<Pending<Result>> enqueue_steps(Submission& submission) const {
     submission.retain(operation_);

@@ -37,7 +37,8 @@ enum class Keep : bool { no, yes };
 /// A copy if one is wanted and possible; otherwise the value itself, once.
 template <class T>
 T hand_over(std::optional<T>& held, Keep keep) {
-  if (!held) throw Error("this result has already been taken; to use it more than once, call .share() on its operation");
+  if (!held)
+    throw Error("this result has already been taken; to use it more than once, call .share() on its operation");
   if constexpr (is_copyable<T>)
     if (keep == Keep::yes || std::is_trivially_copy_constructible_v<T>) return *held;
   T value = std::move(*held);
@@ -62,7 +63,9 @@ class Pending {
 
   [[nodiscard]] bool needs_wait() const { return getter_ != nullptr; }
 
-  Stored get(detail::Keep keep = detail::Keep::no) { return getter_ ? getter_->get(keep) : detail::hand_over(value_, keep); }
+  Stored get(detail::Keep keep = detail::Keep::no) {
+    return getter_ ? getter_->get(keep) : detail::hand_over(value_, keep);
+  }
 
  private:
   struct Getter {
@@ -84,7 +87,8 @@ class Pending {
 /// For an operation's `enqueue` to return: `get()` is called for the result once the stream has done the work.
 template <std::invocable F>
 auto once_done(F get) {
-  return Pending<std::invoke_result_t<F&>>(std::in_place, [get = std::move(get)](detail::Keep) mutable { return get(); });
+  return Pending<std::invoke_result_t<F&>>(std::in_place,
+                                           [get = std::move(get)](detail::Keep) mutable { return get(); });
 }
 
 namespace detail {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <concepts>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "sweep/stream.hpp"
@@ -42,23 +43,36 @@ class StreamPool {
   mutable std::atomic<std::size_t> turn_ = 0;
 };
 
+namespace detail {
+
+/// A link in a thread's chain of default policies. In a coroutine its scope may end on another thread.
+struct ScopedPolicy {
+  std::function<Stream()> next_stream;
+  std::shared_ptr<ScopedPolicy> outer;
+  std::atomic<bool> ended = false;
+};
+
+std::shared_ptr<ScopedPolicy>& innermost_policy();
+
+/// The default policy's choice. Without a scope, that is this thread's own stream on `home` or the default device.
+Stream next_default_stream(std::optional<Device> home);
+
+}  // namespace detail
+
 /// Sets this thread's default policy while it lives. The policy must outlive it.
 class PolicyScope {
  public:
   template <Policy P>
-  [[nodiscard]] explicit PolicyScope(P& policy) : next_stream_([&policy]() -> Stream { return policy.next_stream(); }), outer_(enter(this)) {}
+  [[nodiscard]] explicit PolicyScope(P& policy) : link_(std::make_shared<detail::ScopedPolicy>()) {
+    link_->next_stream = [&policy]() -> Stream { return policy.next_stream(); };
+    link_->outer = std::exchange(detail::innermost_policy(), link_);
+  }
   PolicyScope(const PolicyScope&) = delete;
   PolicyScope& operator=(const PolicyScope&) = delete;
-  ~PolicyScope() { enter(outer_); }
-
-  /// The default policy's choice. Without a scope, that is this thread's own stream on `home` or the default device.
-  static Stream next_stream(std::optional<Device> home);
+  ~PolicyScope() { link_->ended = true; }
 
  private:
-  static const PolicyScope* enter(const PolicyScope* scope);
-
-  std::function<Stream()> next_stream_;
-  const PolicyScope* outer_;
+  std::shared_ptr<detail::ScopedPolicy> link_;
 };
 
 }  // namespace sweep

@@ -38,7 +38,7 @@ CallArgument described(const X& x) {
 }
 
 template <class Op>
-concept Plannable = requires(const Op& operation) { operation.plan_for(nullptr); };
+concept Plannable = requires(const Op& operation) { operation.bound_to(nullptr); };
 
 template <class F, class... Xs>
 concept RebindableCall = (Rebindable<Xs> && ...) && Plannable<std::invoke_result_t<const F&, StandIn<Xs>...>>;
@@ -65,10 +65,8 @@ class Prepared {
     const Operation operation = [&]<int... I>(std::integer_sequence<int, I...>) {
       return std::as_const(state_->f)(detail::stand_in(arguments, I, reads)...);
     }(std::make_integer_sequence<int, sizeof...(Xs)>{});
-    const std::optional<Device> home = operation.home();
-    const Device device = home ? *home : default_device();
-    const auto job = operation.plan_for(device.is_host() ? nullptr : &device.limits());
-    detail::compile(*job, device);
+    const Device device = detail::device_for(operation);
+    const auto job = operation.compile_for(device);
 
     if (state_->variants.size() == most_variants) state_->variants.pop_back();
     state_->variants.insert(state_->variants.begin(), {operation, detail::prepare_job(job, device, call, *reads)});
@@ -119,6 +117,8 @@ auto prepare(F f, Examples&&... examples) {
     static_cast<void>(prepared(examples...));
     return prepared;
   } else {
+    const auto operation = std::as_const(f)(examples...);
+    detail::compile_each(detail::device_for(operation), operation);
     return f;
   }
 }

@@ -33,7 +33,8 @@ auto enqueue_leaf(Op& operation, Context& context) {
 }
 
 template <class Op>
-Task<decltype(enqueue_leaf(std::declval<Op&>(), std::declval<Context&>()))> enqueue_as_task(Op& operation, Context& context) {
+Task<decltype(enqueue_leaf(std::declval<Op&>(), std::declval<Context&>()))> enqueue_as_task(Op& operation,
+                                                                                            Context& context) {
   co_return enqueue_leaf(operation, context);
 }
 
@@ -51,7 +52,9 @@ struct ResultOfOperation {
 
 template <Composite Op>
 struct ResultOfOperation<Op> {
-  using type = typename decltype(std::declval<const Op&>().enqueue_steps(std::declval<Submission&>()).await_resume())::value_type;
+  using type = typename decltype(std::declval<const Op&>()
+                                     .enqueue_steps(std::declval<Submission&>())
+                                     .await_resume())::value_type;
 };
 
 }  // namespace detail
@@ -74,7 +77,9 @@ struct Joined : std::suspend_always {
   Submission& submission;
   Submission& part;
 
-  [[nodiscard]] bool await_suspend(std::coroutine_handle<> self) const { return submission.pause_until_closed(part, self); }
+  [[nodiscard]] bool await_suspend(std::coroutine_handle<> self) const {
+    return submission.pause_until_closed(part, self);
+  }
   void await_resume() const { submission.join(part); }
 };
 
@@ -117,6 +122,20 @@ std::optional<Device> home_of(const Ops&... operations) {
   };
   (ask(operations), ...);
   return home;
+}
+
+Device device_for(const auto& operation) {
+  const std::optional<Device> home = home_of(operation);
+  return home ? *home : default_device();
+}
+
+/// Compiles what is known of the operations before they run.
+template <class... Ops>
+void compile_each([[maybe_unused]] Device device, const Ops&... operations) {
+  [[maybe_unused]] const auto compile = [&](const auto& operation) {
+    if constexpr (requires { operation.compile_for(device); }) operation.compile_for(device);
+  };
+  (compile(operations), ...);
 }
 
 }  // namespace detail

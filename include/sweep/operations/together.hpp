@@ -18,6 +18,10 @@ class SWEEP_LAZY Together : public Runnable<Together<Forks, Ops...>> {
     return std::apply([](const auto&... operations) { return home_of(operations...); }, *operations_);
   }
 
+  void compile_for(Device device) const {
+    std::apply([&](const auto&... operations) { compile_each(device, operations...); }, *operations_);
+  }
+
   Task<Pending<Result>> enqueue_steps(Submission& submission) const {
     submission.retain(operations_);
     Parts parts;
@@ -47,7 +51,8 @@ class SWEEP_LAZY Together : public Runnable<Together<Forks, Ops...>> {
   template <std::size_t... I>
   Task<> fork(std::index_sequence<I...> /*each*/, Submission& submission, [[maybe_unused]] Parts& parts) const {
     const std::array<std::shared_ptr<Submission>, sizeof...(I)> branches{submission.open_branch(I)...};
-    [[maybe_unused]] const std::tuple<Submitted<ResultOf<Ops>>...> submitted{submit(std::get<I>(*operations_), branches[I])...};
+    [[maybe_unused]] const std::tuple<Submitted<ResultOf<Ops>>...> submitted{
+        submit(std::get<I>(*operations_), branches[I])...};
     std::exception_ptr error;
     for (const std::shared_ptr<Submission>& branch : branches) {
       try {

@@ -32,7 +32,8 @@ class RunOnce {
 
  private:
   static auto split(Result whole) {
-    return std::apply([]<class... Ts>(Ts&... parts) { return std::tuple<std::optional<Ts>...>(std::move(parts)...); }, whole);
+    return std::apply([]<class... Ts>(Ts&... parts) { return std::tuple<std::optional<Ts>...>(std::move(parts)...); },
+                      whole);
   }
 
   Op operation_;

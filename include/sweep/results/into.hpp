@@ -16,7 +16,7 @@ struct RegionSink {
     Region region;
 
     [[nodiscard]] bool is_on_host() const { return region.device.is_host() && !region.storage; }
-static std::int64_t take(std::int64_t count) { return count; }
+    static std::int64_t take(std::int64_t count) { return count; }
   };
 
   Region destination;
@@ -31,7 +31,7 @@ template <class R>
 struct IteratorSink {
   using value_type = ItemOf<R>;
   static constexpr int rank = any_rank;
-static constexpr bool writes_when_taken = true;
+  static constexpr bool writes_when_taken = true;
 
   struct Slot : VectorSink<value_type, 1>::Slot {
     R* range;
@@ -47,7 +47,8 @@ static constexpr bool writes_when_taken = true;
 
   R* range;
 
-  [[nodiscard]] Slot open(const Node& node, Context& context) const { return {VectorSink<value_type, 1>::open(node, context), range};
+  [[nodiscard]] Slot open(const Node& node, Context& context) const {
+    return {VectorSink<value_type, 1>::open(node, context), range};
   }
 };
 

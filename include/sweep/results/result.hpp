@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/detail/request.hpp"
+#include "sweep/detail/prepared.hpp"
 #include "sweep/operations/operation.hpp"
 #include "sweep/stages/stage.hpp"
 #include "sweep/stages/zip.hpp"
@@ -40,7 +40,8 @@ class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
   /// A Boost.Hana tuple of the Tiles that a GPU may run this with.
   static constexpr Tiles tiles{};
 
-  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks) : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
+  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks)
+      : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
 
   [[nodiscard]] std::optional<Device> home() const {
     return job_ ? detail::device_of(*job_) : detail::device_of(expected_outputs(Each{}));
@@ -49,6 +50,13 @@ class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
   /// The plan for the host, or for a GPU that need not be present.
   [[nodiscard]] std::shared_ptr<detail::Job> plan_for(const DeviceLimits* gpu) const {
     return detail::plan({expected_outputs(Each{}), detail::tile_shapes<Tiles>}, gpu);
+  }
+
+  /// The plan for a device, checked and with its kernels loaded.
+  std::shared_ptr<detail::Job> compile_for(Device device) const {
+    auto job = plan_for(device.is_host() ? nullptr : &device.limits());
+    detail::compile(*job, device);
+    return job;
   }
 
   /// The same result, to be run as a job that `prepare` has bound to new arguments.
@@ -106,7 +114,8 @@ namespace detail {
 template <bool Zipped, class... Named, class... Parts, class... Sinks>
 auto make_result(const std::tuple<const Parts&...>& parts, Sinks... sinks) {
   using Tiles = decltype(candidate_tiles<largest_of(Parts::widest_input...), Named...>());
-  auto nodes = std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
+  auto nodes =
+      std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
   return Result<Tiles, Zipped, Sinks...>(std::move(nodes), std::move(sinks)...);
 }
 

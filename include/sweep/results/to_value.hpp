@@ -17,12 +17,12 @@ struct ValueSink {
     Region region;
 
     static bool is_on_host() { return true; }
-[[nodiscard]] T take(std::int64_t /*count*/) const { return *static_cast<const T*>(region.data); }
+    [[nodiscard]] T take(std::int64_t /*count*/) const { return *static_cast<const T*>(region.data); }
   };
 
   static Slot open(const Node& /*node*/, Context& /*context*/) {
-const auto value = std::make_shared<T>();
-return {Region::row_major(value.get(), Device::host(), Shape(), value)};
+    const auto value = std::make_shared<T>();
+    return {Region::row_major(value.get(), Device::host(), Shape(), value)};
   }
 };
 

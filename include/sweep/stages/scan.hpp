@@ -17,20 +17,20 @@ constexpr auto accumulator_type() {
   else return std::type_identity<Item>{};
 }
 
-enum class ScanMistake : std::uint8_t { none, items, built_in, untraceable, result, identity, no_start };
+enum class ScanMistake : std::uint8_t { no_mistake, items, built_in, untraceable, result, identity, no_start };
 
 template <class Op, class T, class Item, bool NeedsIdentity>
 constexpr ScanMistake find_scan_mistake() {
   using enum ScanMistake;
   using Argument = const Lifted<T, Traced>&;
   if constexpr (!same_structure<T, Item>()) return items;
-  else if constexpr (BuiltInOperator<Op>) return Op::template accepts<T> ? none : built_in;
+  else if constexpr (BuiltInOperator<Op>) return Op::template accepts<T> ? no_mistake : built_in;
   else if constexpr (!Traceable<Op, T, T>) return untraceable;
   else if constexpr (!same_structure<T, Plain<std::decay_t<std::invoke_result_t<const Op&, Argument, Argument>>>>())
     return result;
   else if constexpr (HasIdentity<Op, T>)
-    return same_structure<T, Plain<decltype(std::declval<Op>().template identity<T>())>>() ? none : identity;
-  else return NeedsIdentity ? no_start : none;
+    return same_structure<T, Plain<decltype(std::declval<Op>().template identity<T>())>>() ? no_mistake : identity;
+  else return NeedsIdentity ? no_start : no_mistake;
 }
 
 template <ScanMistake Mistake>
@@ -77,7 +77,7 @@ auto scan_with(const X& x, const Op& op, const Options&... options) {
   if constexpr (!std::is_void_v<Named>) require_element<Named>();
   require_scan_options<Options...>();
   report<mistake>();
-  if constexpr (mistake == ScanMistake::none) {
+  if constexpr (mistake == ScanMistake::no_mistake) {
     NodePtr init = has_init<Options...> ? init_node<T>(options...) : default_init<T, Exclusive>(op);
     return scan_expression(OperatorRule<Op, T>{op}, std::move(init), {Exclusive, is_reversed<Options...>}, x);
   } else {

@@ -1,6 +1,8 @@
 #include "dsl/carries.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "dsl/cuda_text.hpp"
 
@@ -51,7 +53,8 @@ std::vector<Level> find_levels(const Graph& graph, const Pass& pass) {
   }
 
   for (Level& level : levels) {
-    std::ranges::stable_sort(level.carries, std::greater{}, [](const Carry& carry) { return carry.type->alignment; });
+    std::ranges::sort(level.carries, {},
+                      [](const Carry& carry) { return std::tuple(-carry.type->alignment, carry.kind, carry.index); });
     level.bytes = struct_bytes(level.carries);
   }
   return levels;

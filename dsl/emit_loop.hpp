@@ -60,11 +60,11 @@ class LoopEmitter {
   void emit_map_function(Lines& lines, int step);
   void emit_scan_functions(Lines& lines, int step);
   void emit_level_definitions(Lines& lines, int level);
-  void emit_step(Lines& lines, int step, bool last_run);
-  void emit_map(Lines& lines, int step);
-  void emit_scan(Lines& lines, int step, bool last_run);
+  void emit_step(Lines& lines, int index, bool last_run);
+  void emit_map(Lines& lines, int index);
+  void emit_scan(Lines& lines, int index, bool last_run);
   void emit_fold(Lines& lines, int level, const Carry& carry);
-  void emit_store(Lines& lines, int store);
+  void emit_store(Lines& lines, int index);
   void emit_raise(Lines& lines, int step, int domain);
 
   const Graph& graph_;

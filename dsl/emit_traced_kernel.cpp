@@ -1,6 +1,7 @@
 // A traced body as a CUDA kernel.
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "dsl/contract_text.hpp"
 #include "dsl/digest.hpp"
@@ -25,10 +26,10 @@ std::vector<bool> find_live(std::span<const Instruction> body) {
     if (body[index].opcode == Opcode::embedded) index += body[index].bits;
   }
   std::vector<bool> live(body.size());
-  for (auto index = own.rbegin(); index != own.rend(); ++index) {
-    const Instruction& instruction = body[*index];
-    if (instruction.opcode >= Opcode::set_leaf) live[*index] = true;
-    for (int i = 0; live[*index] && i < instruction.operand_count; ++i) live[instruction.operands[i]] = true;
+  for (const std::uint32_t index : std::views::reverse(own)) {
+    const Instruction& instruction = body[index];
+    if (instruction.opcode >= Opcode::set_leaf) live[index] = true;
+    for (int i = 0; live[index] && i < instruction.operand_count; ++i) live[instruction.operands[i]] = true;
   }
   return live;
 }
@@ -150,10 +151,10 @@ class KernelEmitter {
   void emit_raise(const Emitted& faults, bool leaves_loop) {
     lines_.add("if (__builtin_expect({}, false)) {{", faults.fault);
     lines_.add("Cause cause{{Fault::division_by_zero}};");
-    for (auto origin = faults.origins.rbegin(); origin != faults.origins.rend(); ++origin)
-      if (body_[*origin].opcode == Opcode::bounded)
-        lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(*origin),
-                   operand(*origin, 0), operand(*origin, 1));
+    for (const std::uint32_t origin : std::views::reverse(faults.origins))
+      if (body_[origin].opcode == Opcode::bounded)
+        lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(origin),
+                   operand(origin, 0), operand(origin, 1));
     lines_.add("raise({{{}, nullptr}}, cause.fault, cause.left, cause.right);", report());
     if (leaves_loop) lines_.add("break;");
     lines_.add("}}");

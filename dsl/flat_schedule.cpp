@@ -59,7 +59,7 @@ class Scheduler {
   [[nodiscard]] std::int64_t wanted_items() const {
     const std::int64_t item_bytes = std::max({total_width(inputs_), total_width(outputs_) / 4, std::int64_t{1}});
     // Each word of carry takes 8.5 bytes of scratch for each tile, which should stay under 1% of the input.
-    const std::int64_t scratch_bound = std::int64_t{2 * 850} * carry_words();
+    const std::int64_t scratch_bound = std::int64_t{2} * 850 * carry_words();
     const std::int64_t tile_bytes =
         std::min(tuning::tile_bytes, gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_tiles);
     const std::int64_t large = std::max(tile_bytes, scratch_bound) * 5 / 4 / item_bytes;

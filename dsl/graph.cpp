@@ -16,10 +16,10 @@ namespace {
 class GraphBuilder {
  public:
   GraphBuilder(bool on_gpu, Job& job) : on_gpu_(on_gpu), job_(job) {
-    constexpr std::size_t usual_vertices = 8;
+    constexpr std::size_t usual_vertices = 4;  // enough for one scan, and small enough for malloc's fastest path
     graph_.vertices.reserve(usual_vertices);
     graph_.size_classes.reserve(usual_vertices);
-    graph_.code.instructions.reserve(8 * usual_vertices);
+    graph_.code.instructions.reserve(6 * usual_vertices);
     job_.nodes.reserve(usual_vertices);
     job_.regions.reserve(usual_vertices);
     job_.numbers.reserve(usual_vertices);

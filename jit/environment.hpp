@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -16,8 +17,8 @@ inline std::string_view environment(const char* name) {
 template <class Number = int>
 std::optional<Number> whole_number(std::string_view text) {
   Number number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
+  const char* const last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 

@@ -46,7 +46,8 @@ DeviceLimits query_limits(CUdevice device) {
 CUmemoryPool create_pool(int ordinal) {
   CUmemPoolProps properties{};
   properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
-  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, {ordinal}};
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  properties.location.id = ordinal;
   CUmemoryPool pool = nullptr;
   driver().create_pool(&pool, &properties);
   cuuint64_t keep_all = std::numeric_limits<cuuint64_t>::max();

@@ -68,7 +68,8 @@ class HostPass {
  private:
   struct Working {
     Column column{nullptr, no_faults.data()};
-    Memory items;  // a chunk, and then a scan's state
+    Memory state;
+    Memory items;
     std::unique_ptr<std::array<bool, most_chunk_items>> faults;
     bool started = false;
     int destination = none;  // a buffer that the step writes itself
@@ -115,16 +116,13 @@ class HostPass {
     for (int index = 0; index < std::ssize(pass_.steps); ++index) {
       const Step& step = pass_.steps[index];
       Working& working = working_[index];
-      working.items = allocate(Device::host(), nullptr, chunk_items_ + 1, step.element->size);
+      working.items = allocate(Device::host(), nullptr, chunk_items_, step.element->size);
+      if (step.kind == Step::Kind::scan) working.state = allocate(Device::host(), nullptr, 2, step.element->size);
       if (step.may_be_faulty) {
         working.faults = std::make_unique<std::array<bool, most_chunk_items>>();
         working.column.faults = working.faults->data();
       }
       if (step.domain == uniform) run_step(index);
-      if (step.kind == Step::Kind::scan && job_.nodes[step.vertex]->has_init) {
-        std::memcpy(state_of(index), working_[step.operands.back()].column.items, step.element->size);
-        working.started = true;
-      }
     }
     for (const Store& store : pass_.stores) {
       const Step& step = pass_.steps[store.step];
@@ -132,10 +130,6 @@ class HostPass {
           is_packed(store.buffer))
         working_[store.step].destination = store.buffer;
     }
-  }
-
-  [[nodiscard]] std::byte* state_of(int step) const {
-    return working_[step].items.get() + std::int64_t{chunk_items_} * pass_.steps[step].element->size;
   }
 
   [[nodiscard]] bool is_packed(int buffer) const { return job_.plan->buffers[buffer].access < Access::strided; }
@@ -201,8 +195,8 @@ class HostPass {
     const Step& step = pass_.steps[index];
     const Node& node = *job_.nodes[step.vertex];
     for (const int operand : step.operands) raise_if_faulty(operand, count);
-    if (node.scan->run(operands_.data(), results, count, node.order, state_of(index),
-                       std::exchange(working_[index].started, true)))
+    if (node.scan->run(operands_.data(), results, count, node.order, working_[index].state.get(),
+                       std::exchange(working_[index].started, true), node.has_init ? operands_.back().items : nullptr))
       raise(Fault::division_by_zero);
   }
 

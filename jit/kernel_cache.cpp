@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <regex>
 #include <span>
 
 #include "jit/disk_cache.hpp"
@@ -26,8 +25,14 @@ std::atomic<std::int64_t> disk_hits;
 
 // The key covers the toolkit's headers through NVRTC's build, and cannot see into any other.
 bool includes_own_headers(const Module& module) {
-  static const std::regex own_header(R"(#\s*include\s*([^<\s]|<[/.]))");
-  return module.is_users && std::regex_search(module.source, own_header);
+  constexpr std::string_view directive = "include";
+  const std::string_view text = module.is_users ? std::string_view(module.source) : "";
+  for (std::size_t at = text.find(directive); at != std::string_view::npos; at = text.find(directive, at + 1)) {
+    if (text[text.find_last_not_of(" \t", at - 1)] != '#') continue;
+    const std::string_view header = text.substr(text.find_first_not_of(" \t", at + directive.size()));
+    if (!header.starts_with('<') || header.starts_with("</") || header.starts_with("<.")) return true;
+  }
+  return false;
 }
 
 Image from_disk_or_nvrtc(const Module& module, const Compilation& compilation, const detail::Digest& key) {
@@ -106,7 +111,7 @@ LoadedFunction load(const Module& module, const Contract& contract, Device devic
                                     static_cast<int>(dynamic_bytes));
   if (constexpr int portable_cluster = 8; contract.cluster && contract.cluster->product() > portable_cluster)
     driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
-  static_cast<void>(unless_failed.release());
+  [[maybe_unused]] CUmodule until_exit = unless_failed.release();
   return {function, facts, module.entry};
 }
 

@@ -59,6 +59,7 @@ class Registry {
   std::vector<std::shared_ptr<StreamState>> all() {
     const std::lock_guard lock(mutex_);
     std::vector<std::shared_ptr<StreamState>> states;
+    states.reserve(borrowed_.size() + owned_.size());
     for (const auto& [handle, state] : borrowed_) states.push_back(state);
     for (const auto& [handle, watched] : owned_)
       if (auto state = watched.lock()) states.push_back(std::move(state));

@@ -59,7 +59,7 @@ void Work::close() noexcept {
   }
 }
 
-void Work::finish_now() noexcept {
+void Work::finish_now() noexcept {  // NOLINT(bugprone-exception-escape): only if the host is out of memory
   try {
     if (stream_) stream_->state().wait_until_idle();
   } catch (...) {

@@ -57,6 +57,8 @@ __global__ __launch_bounds__(bin_count) void histogram_kernel(const uint4* chunk
   atomicAdd(&totals[bin], counts[bin]);
 }
 
+__global__ void increment_kernel(std::uint32_t* count) { *count += 1; }
+
 void check_launch() {
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
     throw std::runtime_error(cudaGetErrorString(status));
@@ -68,6 +70,13 @@ Call peer::transpose(CUstream_st* stream, const float* in, float* out, i64 rows,
   const dim3 grid((columns + tile_side - 1) / tile_side, (rows + tile_side - 1) / tile_side);
   return [=] {
     transpose_kernel<<<grid, dim3(tile_side, rows_at_once), 0, stream>>>(in, out, rows, columns);
+    check_launch();
+  };
+}
+
+Call peer::increment(CUstream_st* stream, std::uint32_t* count) {
+  return [=] {
+    increment_kernel<<<1, 1, 0, stream>>>(count);
     check_launch();
   };
 }

@@ -11,4 +11,7 @@ Call transpose(CUstream_st* stream, const float* in, float* out, std::int64_t ro
 /// Adds to the 256 `totals`.
 Call histogram(CUstream_st* stream, int blocks, const std::uint8_t* bytes, std::int64_t size, std::uint32_t* totals);
 
+/// One thread adds one to `*count`.
+Call increment(CUstream_st* stream, std::uint32_t* count);
+
 }  // namespace bench::peer

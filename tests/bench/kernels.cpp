@@ -63,11 +63,26 @@ Contest set_up_histogram(const sw::Stream& stream) {
       peer::histogram(stream.native_handle(), blocks, bytes.data(), byte_count, theirs.data()), ours, theirs);
 }
 
+// The cost of a launch alone.
+Contest set_up_increment(const sw::Stream& stream) {
+  constexpr auto increment = sw::kernel<"increment">(sw::block<1>, sw::params<sw::View<std::uint32_t>>,
+                                                     [](auto, auto count) { count(0) += 1; });
+  const auto zero = sw::to_array(sw::from({0U}));
+  const auto ours = zero.sync();
+  const auto theirs = zero.sync();
+  Contest both = compared(
+      stream, [=] { sw::launch(increment, sw::grid(1), ours).async_on(stream); },
+      peer::increment(stream.native_handle(), theirs.data()), ours, theirs);
+  both.prepared = [=, prepared = sw::prepare(increment, sw::grid(1))] { prepared(ours).async_on(stream); };
+  return both;
+}
+
 }  // namespace
 
 std::vector<Workload> kernel_workloads() {
   return {{"kernel_transpose", 2.0 * side * side * sizeof(float), set_up_transpose},
-          {"kernel_histogram", byte_count, set_up_histogram}};
+          {"kernel_histogram", byte_count, set_up_histogram},
+          {"kernel_launch", 2.0 * sizeof(std::uint32_t), set_up_increment}};
 }
 
 }  // namespace bench

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <optional>
 
 #include "workload.hpp"
 
@@ -18,11 +17,11 @@ class Arena {
  public:
   const Contest& contest_of(const Workload& workload) {
     if (current_ != &workload) {
-      contest_.reset();
+      contest_ = {};
       contest_ = workload.set_up(stream_);
       current_ = &workload;
     }
-    return contest_.value();
+    return contest_;
   }
 
   // Calls go back to back, so a small one's time includes its launch.
@@ -48,7 +47,7 @@ class Arena {
  private:
   sweep::Stream stream_{sweep::Device::cuda(0)};
   const Workload* current_ = nullptr;
-  std::optional<Contest> contest_;
+  Contest contest_;
 };
 
 /// Keeps each median, and prints one row for each workload.
@@ -119,7 +118,7 @@ int run_all() {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) try {  // NOLINT(bugprone-exception-escape)
   if (argc == 2 && std::string_view(argv[1]) == "--first-call") return bench::print_one_first_call(), 0;
   benchmark::Initialize(&argc, argv);
   return benchmark::ReportUnrecognizedArguments(argc, argv) ? 2 : bench::run_all();

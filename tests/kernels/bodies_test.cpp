@@ -41,7 +41,7 @@ static_assert(!flip_contract.cluster && !flip_contract.cooperative && flip_contr
 TEST(Bodies, TransposeThroughSharedMemory) {
   EXPECT_THAT(sw::ptx(flip, sw::sm(75)), testing::HasSubstr(".maxntid 256"));
   SWEEP_NEEDS_GPU_FOR(flip);
-  const std::vector<float> values = random_items<float>(37 * 50, 0, 9999);
+  const std::vector<float> values = random_items<float>(std::size_t{37} * 50, 0, 9999);
   const auto in = run(sw::to_array(sw::from(values, 37, 50)));
   const auto out = sw::allocate<float>(50, 37);
   sw::launch(flip, sw::cover(50, 37), in, out).sync();

@@ -103,6 +103,14 @@ TEST_P(Operators, SumsWiden) {
   EXPECT_EQ(items(sw::from(std::vector<std::uint8_t>(260, 1)) | sw::scan<std::uint8_t>(sw::plus)).back(), 4);
 }
 
+TEST_P(Operators, FloatSumsKeepGrowingPastTwoToThe24) {
+  const auto ones = sw::cast<float>(sw::iota(1 << 25) >= 0);
+  EXPECT_NEAR(run(sw::to_value(sw::last(sw::scan(ones, sw::plus)))), 1 << 25, 64);
+  EXPECT_NEAR(run(sw::to_value(sw::last(sw::scan(ones, sw::log_add_exp)))), 1 + 25 * std::log(2), 1e-4);
+  EXPECT_THAT(items(sw::scan(sw::from({3e38F, 3e38F, -3e38F}), sw::plus)),
+              testing::ElementsAre(3e38F, Limits::infinity(), Limits::infinity()));
+}
+
 template <class T, class Op>
 using AccumulatorOf = typename decltype(sw::scan(sw::Array<T>(), Op{}, sw::init(1.0)))::value_type;
 

@@ -29,7 +29,7 @@ void check_tile() {
   SCOPED_TRACE(testing::Message() << "tile " << Threads << " x " << Items);
   constexpr std::size_t size = std::size_t{Threads} * Items;
   const auto is_odd = [](auto w) { return (w & 1) == 1; };
-  for (const std::size_t count : around({Items, 32 * Items, size, 33 * size})) {
+  for (const std::size_t count : around({Items, std::size_t{32} * Items, size, 33 * size})) {
     const std::vector<Word> words = random_words(count);
     const std::vector<Word> wanted = inclusive<Word>(words, compose_words);
     const sw::Expression<Word> x = upload(words);

@@ -131,6 +131,23 @@ TEST_F(DiskCache, KeysOnTheArchitectureAndNvrtcsBuild) {
   EXPECT_THAT(probe("1", other_build), EndsWith("compiled"));
 }
 
+TEST_F(DiskCache, LeavesOutSourceThatIncludesItsOwnHeaders) {
+  std::ofstream(home() / "own.h") << "// may change";
+  const auto entries_after = [&](const std::string& line) {
+    const char* const before = std::getenv("SWEEP_CACHE_DIR");
+    const std::optional<std::string> outer = before ? std::optional<std::string>(before) : std::nullopt;
+    fs::create_directories(folder());
+    setenv("SWEEP_CACHE_DIR", folder().c_str(), 1);
+    sw::compile(sw::kernel<"f">(sw::block<1>, sw::cuda_source(line + "\n__global__ void f() {}")), sw::sm(90));
+    outer ? setenv("SWEEP_CACHE_DIR", outer->c_str(), 1) : unsetenv("SWEEP_CACHE_DIR");
+    return entries().size();
+  };
+  const std::string header = (home() / "own.h").string();
+  EXPECT_EQ(entries_after("#  include\t\"" + header + "\""), 0);
+  EXPECT_EQ(entries_after("#include <" + header + ">"), 0);
+  EXPECT_EQ(entries_after("// this does not include anything"), 1);
+}
+
 TEST(CacheKey, CoversTheDeviceTemplatesTheOptionsAndTheContract) {
   const auto builds = [](const sw::detail::Module& module) {
     const std::int64_t before = kernels_built();

@@ -36,7 +36,8 @@ Region host_region(R&& range) {
   using T = ItemOf<R>;
   if constexpr (!ContiguousRange<R>) {
     std::vector<std::array<T, 1>> items;  // unlike std::vector<bool>, always contiguous
-    for (auto&& item : range) items.push_back({item});
+    for (auto&& item : range)
+      items.push_back({item});  // NOLINT(performance-inefficient-vector-operation): size unknown
     return host_region(std::move(items));
   } else if constexpr (std::is_lvalue_reference_v<R>) {
     return borrow_range(range);

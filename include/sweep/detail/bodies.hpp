@@ -79,6 +79,10 @@ class ScanBodyOf final : public ScanBody {
   using Carry = typename Rule::Carry;
   static constexpr bool has_identity = requires(const Rule& rule) { rule.neutral(); };
 
+  // A GPU adds in a tree. One running float would stop growing at 2^24 items, so the host keeps it in a double.
+  using Running =
+      std::conditional_t<std::same_as<State, float>&& requires { requires Rule::accumulates; }, double, State>;
+
  public:
   explicit ScanBodyOf(Rule rule) : rule_(std::move(rule)) {}
 
@@ -102,22 +106,24 @@ class ScanBodyOf final : public ScanBody {
     return traced;
   }
 
-  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state,
-           bool started) const override {
-    return loop(std::index_sequence_for<Items...>{}, operands, static_cast<State*>(results), count, order,
-                *static_cast<State*>(state), started);
+  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state, bool started,
+           const void* init) const override {
+    auto& running = *static_cast<Running*>(state);
+    if (!started && init) running = *static_cast<const State*>(init);
+    return loop(std::index_sequence_for<Items...>{}, operands, static_cast<State*>(results), count, order, running,
+                started || init);
   }
 
  private:
   template <std::size_t... I>
   [[gnu::flatten]] bool loop(std::index_sequence<I...> /*each*/, const Column* operands, State* __restrict results,
-                             int count, ScanOrder order, State& saved, [[maybe_unused]] bool started) const {
+                             int count, ScanOrder order, Running& saved, [[maybe_unused]] bool started) const {
     const std::array<const void*, sizeof...(I)> columns{operands[I].items...};
     const int step = order.reverse ? -1 : 1;
     const int end = order.reverse ? -1 : count;
     int i = end - step * count;
     bool faulty = false;
-    State state = saved;
+    Running state = saved;
     if constexpr (!has_identity) {
       if (!started) {
         results[i] = state = lower<State>(rule_.enter(host_item<Items>(columns[I], i)...), faulty);
@@ -125,9 +131,12 @@ class ScanBodyOf final : public ScanBody {
       }
     }
     for (; i != end; i += step) {
-      const State before = state;
-      state = lower<State>(rule_.advance(host_item<State>(&before, 0), host_item<Items>(columns[I], i)...), faulty);
-      results[i] = order.exclusive ? before : state;
+      const Running before = state;
+      state = lower<Running>(rule_.advance(host_item<Running>(&before, 0), host_item<Items>(columns[I], i)...), faulty);
+      if constexpr (!std::same_as<Running, State>)
+        if (std::isinf(static_cast<State>(state))) [[unlikely]]
+          state = static_cast<State>(state);  // an overflow lasts
+      results[i] = static_cast<State>(order.exclusive ? before : state);
     }
     saved = state;
     return faulty;

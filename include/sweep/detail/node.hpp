@@ -47,9 +47,10 @@ class ScanBody {
 
   virtual ScanCode trace(Code& code) const = 0;
 
-  /// Continues from `*state`, or from the first item unless `started`. Returns whether the operator met a fault.
-  virtual bool run(const Column* operands, void* results, int count, ScanOrder order, void* state,
-                   bool started) const = 0;
+  /// The first chunk starts from `init`, or from its first item if that is null. Later ones continue from `state`,
+  /// which has room for two states. Returns whether the operator met a fault.
+  virtual bool run(const Column* operands, void* results, int count, ScanOrder order, void* state, bool started,
+                   const void* init) const = 0;
 };
 
 /// A scalar that is an argument of a prepared function.

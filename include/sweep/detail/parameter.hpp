@@ -22,7 +22,7 @@ class Parameter {
  public:
   using parameter_type = T;
 
-  Parameter(T value, int index, std::shared_ptr<detail::ScalarReads> reads)
+  Parameter(T value, int index, std::weak_ptr<detail::ScalarReads> reads)
       : value_(value), index_(index), reads_(std::move(reads)) {}
 
   operator T() const {

@@ -20,6 +20,7 @@ struct OperatorRule {
   using State = T;
   using Carry = T;
   static constexpr Literals literals = operator_literals<Op>;
+  static constexpr bool accumulates = std::same_as<Op, Plus>;
 
   Op op;
 
@@ -47,6 +48,7 @@ struct OperatorRule<LogAddExp, T> {
   using State = T;
   using Carry = ScaledSum<T>;
   static constexpr Literals literals = Literals::compiled_in;
+  static constexpr bool accumulates = true;
 
   LogAddExp op;
 

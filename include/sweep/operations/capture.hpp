@@ -25,7 +25,7 @@ class SWEEP_LAZY Graph : public Runnable<Graph<Op>> {
     if (device.is_host()) return;
     graph_ = detail::record_graph(device, [&](std::shared_ptr<detail::Submission> submission) {
       submission->retain(operation_);
-      captured_ = detail::submit(*operation_, std::move(submission)).result;
+      captured_.result = detail::submit(*operation_, std::move(submission)).result;
     });
   }
 
@@ -37,15 +37,15 @@ class SWEEP_LAZY Graph : public Runnable<Graph<Op>> {
       co_return co_await detail::enqueue(*operation_, submission);
     }
     detail::replay(graph_, submission);
-    auto get = [captured = captured_](detail::Keep) { return captured->value().get(detail::Keep::yes); };
-    co_return detail::pending_of<Result>(captured_->value().needs_wait(), std::move(get));
+    auto get = [captured = captured_](detail::Keep) { return captured.pending().get(detail::Keep::yes); };
+    co_return detail::pending_of<Result>(captured_.pending().needs_wait(), std::move(get));
   }
 
  private:
   std::shared_ptr<Op> operation_;
   Device device_;
   std::shared_ptr<const detail::CudaGraph> graph_;  // null on the host, which runs the operation again
-  std::shared_ptr<std::optional<Pending<Result>>> captured_;
+  detail::Submitted<Result> captured_;
 };
 
 /// Records the operation now, without running it, for the GPU that holds its arrays or else the default device.

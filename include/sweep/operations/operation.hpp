@@ -19,7 +19,7 @@ class Shared;
 
 /// The ways to run an operation, and to follow it with more work.
 template <class Derived>
-class Runnable {
+class Runnable {  // NOLINT(bugprone-crtp-constructor-accessibility): a user's operation may be an aggregate
  public:
   /// Runs under this thread's default policy, waits, and returns the result.
   auto sync() const { return sync_on(detail::next_default_stream(detail::home_of(self()))); }

@@ -4,6 +4,7 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
+#include <atomic>
 #include <cstddef>
 
 namespace sweep::jit {
@@ -96,6 +97,13 @@ bool driver_is_loaded();
 
 /// Throws where there is none.
 const Driver& driver();
+
+/// The driver orders a stream's host functions against those who enqueue and who wait. Both sides call this, which
+/// states that order in C++'s terms, where ThreadSanitizer can see it.
+inline void hand_over_host_memory() {
+  static std::atomic<unsigned> turns;
+  turns.fetch_add(1, std::memory_order_acq_rel);
+}
 
 inline CUdeviceptr device_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 

@@ -35,6 +35,7 @@ bool Marker::has_passed() const {
   const OutsideCapture scope(device_);
   const CUresult result = driver().query_event.unchecked(event_);
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY) throw_driver_error(driver().query_event.name, result);
+  hand_over_host_memory();
   return result == CUDA_SUCCESS;
 }
 
@@ -42,6 +43,7 @@ void Marker::wait() const {
   if (passed_) return passed_->wait(false);
   const OutsideCapture scope(device_);
   driver().synchronize_event(event_);
+  hand_over_host_memory();
 }
 
 void Marker::hold_back(StreamState& stream) const {

@@ -48,6 +48,7 @@ void StreamState::wait_until_idle() {
   }
   const ContextScope scope(device_);
   driver().synchronize_stream(handle_);
+  hand_over_host_memory();
 }
 
 Stream StreamState::branch(int index) {

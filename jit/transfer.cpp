@@ -27,17 +27,20 @@ struct Piece {
   std::byte* pinned;  // null from the host to the host
 
   static void move_on_host(void* self) {
+    hand_over_host_memory();
     const Piece& piece = *static_cast<const Piece*>(self);
     const Transfer& whole = piece.transfer;
     const std::int64_t count = std::min(piece.bytes, wanted_bytes(whole) - piece.offset);
     if (count > 0)
       std::memcpy(whole.to_host ? whole.to + piece.offset : piece.pinned,
                   whole.from_host ? whole.from + piece.offset : piece.pinned, count);
+    hand_over_host_memory();
   }
 
   void enqueue(CUstream stream) {
     if (!transfer.from_host)
       driver().copy(device_address(pinned), device_address(transfer.from + offset), bytes, stream);
+    hand_over_host_memory();
     driver().launch_host_function(stream, move_on_host, this);
     if (!transfer.to_host) driver().copy(device_address(transfer.to + offset), device_address(pinned), bytes, stream);
   }

@@ -63,17 +63,29 @@ Contest set_up_histogram(const sw::Stream& stream) {
       peer::histogram(stream.native_handle(), blocks, bytes.data(), byte_count, theirs.data()), ours, theirs);
 }
 
-// The cost of a launch alone.
-Contest set_up_increment(const sw::Stream& stream) {
+// The cost of launches alone, `Launches` of them in each operation.
+template <int Launches>
+Contest set_up_increments(const sw::Stream& stream) {
   constexpr auto increment = sw::kernel<"increment">(sw::block<1>, sw::params<sw::View<std::uint32_t>>,
                                                      [](auto, auto count) { count(0) += 1; });
   const auto zero = sw::to_array(sw::from({0U}));
   const auto ours = zero.sync();
   const auto theirs = zero.sync();
-  Contest both = compared(
-      stream, [=] { sw::launch(increment, sw::grid(1), ours).async_on(stream); },
-      peer::increment(stream.native_handle(), theirs.data()), ours, theirs);
-  both.prepared = [=, prepared = sw::prepare(increment, sw::grid(1))] { prepared(ours).async_on(stream); };
+  const auto start_all = [=](auto launch) -> Call {
+    if constexpr (Launches == 1) return [=] { launch(ours).async_on(stream); };
+    return [=] {
+      sw::with_context([&](sw::Context& context) {
+        for (int i = 0; i < Launches; ++i) launch(ours).enqueue(context);
+      }).async_on(stream);
+    };
+  };
+  const Call peer = [once = peer::increment(stream.native_handle(), theirs.data())] {
+    for (int i = 0; i < Launches; ++i) once();
+  };
+  Contest both =
+      compared(stream, start_all([=](const auto& count) { return sw::launch(increment, sw::grid(1), count); }), peer,
+               ours, theirs);
+  both.prepared = start_all(sw::prepare(increment, sw::grid(1)));
   return both;
 }
 
@@ -82,7 +94,8 @@ Contest set_up_increment(const sw::Stream& stream) {
 std::vector<Workload> kernel_workloads() {
   return {{"kernel_transpose", 2.0 * side * side * sizeof(float), set_up_transpose},
           {"kernel_histogram", byte_count, set_up_histogram},
-          {"kernel_launch", 2.0 * sizeof(std::uint32_t), set_up_increment}};
+          {"kernel_launch", 2.0 * sizeof(std::uint32_t), set_up_increments<1>},
+          {"kernel_launch x 50", 2.0 * sizeof(std::uint32_t), set_up_increments<50>}};
 }
 
 }  // namespace bench

@@ -129,6 +129,7 @@ TEST(Bodies, TakeCapturesAsArguments) {
   };
   SWEEP_NEEDS_GPU_FOR(filler(0));
   const auto out = sw::allocate<int>(2);
+  sw::launch(filler(0), sw::grid(1), out).sync();
   const std::int64_t built = kernels_built();
   for (const int value : {5, 6}) {
     sw::launch(filler(value), sw::grid(1), out).sync();

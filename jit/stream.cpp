@@ -1,6 +1,7 @@
 #include <map>
 
 #include "jit/gpu.hpp"
+#include "jit/per_thread.hpp"
 #include "jit/recording.hpp"
 #include "jit/stream_state.hpp"
 #include "jit/submission.hpp"
@@ -41,11 +42,7 @@ class Registry {
   std::shared_ptr<StreamState> borrow(CUstream stream) {
     const Device device = device_of_stream(stream);
     const auto wrap = [&] { return std::make_shared<StreamState>(device, StreamState::Kind::borrowed, stream); };
-    if (stream == CU_STREAM_PER_THREAD) {
-      thread_local std::map<int, std::shared_ptr<StreamState>> own;
-      std::shared_ptr<StreamState>& state = own[device.ordinal()];
-      return state ? state : state = wrap();
-    }
+    if (stream == CU_STREAM_PER_THREAD) return per_thread(device.ordinal(), wrap);
     const std::lock_guard lock(mutex_);
     if (const auto found = owned_.find(stream); found != owned_.end())
       if (auto state = found->second.lock()) return state;
@@ -112,8 +109,7 @@ void Device::synchronize() const {
 }
 
 const Stream& default_stream(Device device) {
-  thread_local std::map<int, Stream> streams;
-  return streams.try_emplace(device.ordinal(), device).first->second;
+  return jit::per_thread(device.ordinal(), [&] { return Stream(device); });
 }
 
 }  // namespace sweep

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
-#include <map>
 
 #include "jit/gpu.hpp"
+#include "jit/per_thread.hpp"
 
 namespace sweep::jit {
 namespace {
@@ -80,11 +80,8 @@ void sweep::detail::download(void* destination, const Region& source, std::size_
   if (bytes == 0) return;
   if (source.device.is_host()) return static_cast<void>(std::memcpy(destination, source.data, bytes));
   const jit::OutsideCapture scope(source.device);
-  thread_local std::map<int, Stream> streams;  // of their own, so that the copy waits for no other work
-  auto found = streams.find(source.device.ordinal());
-  if (found == streams.end())
-    found = streams.emplace(source.device.ordinal(), jit::internal_stream(source.device)).first;
-  jit::driver().copy(jit::device_address(destination), jit::device_address(source.data), bytes,
-                     found->second.native_handle());
-  found->second.state().wait_until_idle();
+  // A stream of its own, so that the copy waits for no other work.
+  const Stream& stream = jit::per_thread(source.device.ordinal(), [&] { return jit::internal_stream(source.device); });
+  jit::driver().copy(jit::device_address(destination), jit::device_address(source.data), bytes, stream.native_handle());
+  stream.state().wait_until_idle();
 }

@@ -21,7 +21,7 @@ TEST_P(Prepare, TracesOnceForNewArraysAndScalars) {
     const auto operation = step(out, upload(std::vector{1.F, 2.F, 3.F}), gain);
     const auto overwrites_freed_memory = upload(std::vector<float>(3));
     EXPECT_EQ(operation.async_on(stream).wait(), 3);
-    EXPECT_THAT(items(out), ElementsAre(2 * gain, 4 * gain, 7 * gain));
+    EXPECT_THAT(sw::to_vector(out).sync(), ElementsAre(2 * gain, 4 * gain, 7 * gain));
   }
   EXPECT_EQ(traces, 1);
   EXPECT_EQ(kernels_built(), built);

@@ -33,6 +33,21 @@ TEST(DefaultDevice, CanBeTheHost) { expect_default_device("host", "^host$"); }
 TEST(DefaultDevice, CannotBeAMissingGpu) { expect_default_device("cuda:99", "there is no cuda:99"); }
 TEST(DefaultDevice, MustBeSpeltRight) { expect_default_device("gpu", "write host or cuda:N"); }
 
+TEST(AtExit, AStaticObjectMayRunAPipelineOnTheHost) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  struct Summing {
+    static void print() { std::cerr << sw::to_vector(sw::scan(sw::iota(4), sw::plus)).sync().back(); }
+    ~Summing() { print(); }
+  };
+  const auto run_twice = [] {
+    setenv("SWEEP_DEVICE", "host", 1);
+    static const Summing at_exit;
+    Summing::print();
+    std::exit(0);
+  };
+  EXPECT_EXIT(run_twice(), testing::ExitedWithCode(0), "^66$");
+}
+
 TEST_F(GpuOnly, AScopeIsForOneThreadAndEnds) {
   const sw::Device process_default = [] {
     sw::Device found = sw::Device::host();

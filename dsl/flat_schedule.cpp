@@ -56,8 +56,20 @@ class Scheduler {
                            [](int sum, const Level& level) { return sum + level.words(); });
   }
 
+  [[nodiscard]] bool is_filtered(const Stream& output) const {
+    return pass_.steps[pass_.stores[output.index].step].domain > root_domain;
+  }
+
+  // Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input.
+  [[nodiscard]] bool wants_whole_stage(const Stream& output) const {
+    return is_filtered(output) && output.width <= 2 * total_width(inputs_) &&
+           std::ranges::count(inputs_, output.width, &Stream::width) == 0;
+  }
+
   [[nodiscard]] std::int64_t wanted_items() const {
-    const std::int64_t item_bytes = std::max({total_width(inputs_), total_width(outputs_) / 4, std::int64_t{1}});
+    std::int64_t staged = total_width(inputs_);
+    for (const Stream& output : outputs_) staged += wants_whole_stage(output) ? output.width : 0;
+    const std::int64_t item_bytes = std::max({staged, total_width(outputs_) / 4, std::int64_t{1}});
     // Each word of carry takes 8.5 bytes of scratch for each tile, which should stay under 1% of the input.
     const std::int64_t scratch_bound = std::int64_t{2} * 850 * carry_words();
     const std::int64_t tile_bytes =
@@ -116,8 +128,10 @@ class Scheduler {
       } else {
         const int round =
             static_cast<int>(std::bit_ceil(static_cast<unsigned>((round_bytes + output.width - 1) / output.width)));
-        const bool is_filtered = pass_.steps[pass_.stores[output.index].step].domain > root_domain;
-        schedule.outputs.push_back(reserve(output, std::min(round, schedule.tile.items), is_filtered ? 1 : 0));
+        const bool is_whole = round_bytes == tuning::round_bytes && wants_whole_stage(output);
+        schedule.outputs.push_back(reserve(output,
+                                           is_whole ? schedule.tile.items : std::min(round, schedule.tile.items),
+                                           is_filtered(output) ? 1 : 0));
       }
     }
   }

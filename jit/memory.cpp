@@ -1,6 +1,7 @@
 #include "jit/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/sysinfo.h>
 
 #include <array>
 #include <bit>
@@ -40,6 +41,7 @@ void FreeMemory::operator()(std::byte* data) const {
 
 Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t item_bytes) {
   if (items == 0) return nullptr;
+  if (device.is_host()) detail::require_host_memory(items, item_bytes);
   std::byte* data = nullptr;
   if (std::int64_t bytes = 0; !__builtin_mul_overflow(items, item_bytes, &bytes))
     data = device.is_host() ? static_cast<std::byte*>(::operator new(bytes, host_alignment, std::nothrow))
@@ -76,6 +78,15 @@ std::shared_ptr<std::byte> allocate_pinned(Device device, std::size_t bytes) {
 }  // namespace sweep::jit
 
 namespace sweep::detail {
+
+void require_host_memory(std::int64_t items, std::size_t item_bytes) {
+  const auto exceeds = [&](std::uint64_t bytes) { return static_cast<std::uint64_t>(items) > bytes / item_bytes; };
+  constexpr std::uint64_t surely_there = 1 << 28;
+  struct sysinfo machine{};
+  if (exceeds(surely_there) && sysinfo(&machine) == 0 &&
+      exceeds((machine.totalram + machine.totalswap) * machine.mem_unit))
+    throw_out_of_memory(Device::host(), items, item_bytes);
+}
 
 void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes) {
   std::string message = fmt::format("out of memory on {}: {} items need {:.0f} bytes", device.name(), items,

@@ -44,6 +44,9 @@ Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes
 /// The same, for work that is about to be enqueued on the context.
 Region allocate_region(Context& context, const Shape& shape, std::size_t item_bytes);
 
+/// Throws if the machine has not that much memory at all. A kernel that overcommits would grant it, and kill us later.
+void require_host_memory(std::int64_t items, std::size_t item_bytes);
+
 [[noreturn]] void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes);
 
 /// The same items under another shape. Throws if their number differs.

@@ -10,11 +10,10 @@ namespace detail {
 
 template <class T>
 std::vector<T> host_vector(std::int64_t count) {
+  require_host_memory(count, sizeof(T));
   try {
     return std::vector<T>(static_cast<std::size_t>(count));
   } catch (const std::bad_alloc&) {
-    throw_out_of_memory(Device::host(), count, sizeof(T));
-  } catch (const std::length_error&) {
     throw_out_of_memory(Device::host(), count, sizeof(T));
   }
 }

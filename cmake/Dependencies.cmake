@@ -13,5 +13,6 @@ target_include_directories(sweep_private_headers SYSTEM INTERFACE
 target_compile_definitions(sweep_private_headers INTERFACE XXH_INLINE_ALL)
 target_link_libraries(sweep_private_headers INTERFACE fmt::fmt-header-only)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13 AND fmt_VERSION VERSION_LESS 10)
-  target_compile_options(sweep_private_headers INTERFACE -Wno-array-bounds)  # a false alarm inside {fmt} 9
+  # False alarms inside {fmt} 9.
+  target_compile_options(sweep_private_headers INTERFACE -Wno-array-bounds -Wno-stringop-overflow)
 endif()

@@ -48,6 +48,8 @@ class Declarations {
   /// Adds a field unless that name has one, and gives the expression that reads it.
   std::string argument(std::string_view type, const std::string& name, KernelArgument argument);
 
+  std::string scratch() { return argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
+  std::string report() { return argument("Status*", "report", {KernelArgument::Kind::report}); }
   std::string number(int index, std::string_view role);
   std::string parameter(ScalarType type, std::uint64_t place);
 

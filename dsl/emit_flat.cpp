@@ -55,8 +55,6 @@ class FlatEmitter {
     return fmt::format("sweep{}_pass{}", stages.empty() ? "_map" : stages, number_);
   }
 
-  std::string scratch() { return declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
-
   std::string global(const std::string& address, int buffer, Access access) {
     if (access < Access::strided)
       return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
@@ -91,7 +89,7 @@ class FlatEmitter {
     if (pass_.only_last) lines_.add("const Tile tile(last_ticket(Tile::tiles_for(length)), length);");
     else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), length);");
     else
-      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", scratch(),
+      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", declarations_.scratch(),
                  schedule_.shared_bytes - vector_bytes);
     if (pass_.length.on_device || !pass_.checks.empty()) lines_.add("if (tile.is_beyond_end()) return;");
     for (const StagePlace& input : schedule_.inputs)
@@ -129,7 +127,7 @@ class FlatEmitter {
         "    total{0}, neutral{0}, [&](const Carry{0}& a, const Carry{0}& b) {{ return join_level{0}(arguments, a, b); "
         "}},",
         level);
-    lines_.add("    tile.ticket, tree_of({}, {}), shared_at<u32>({}));", scratch(), words_before,
+    lines_.add("    tile.ticket, tree_of({}, {}), shared_at<u32>({}));", declarations_.scratch(), words_before,
                schedule_.level_offsets[level]);
     loop_.emit_resume(lines_, level);
   }

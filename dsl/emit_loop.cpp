@@ -46,12 +46,8 @@ std::string LoopEmitter::status() {
   return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
 }
 
-std::string LoopEmitter::report() {
-  return declarations_.argument("Status*", "report", {KernelArgument::Kind::report});
-}
-
 std::string LoopEmitter::error_word() {
-  const std::string on_host = report();
+  const std::string on_host = declarations_.report();
   return fmt::format("{{{}, {}}}", on_host, plan_.guards_inputs() ? status() : "nullptr");
 }
 
@@ -348,7 +344,7 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
       if (const int slot = carry.kind == Carry::Kind::count ? pass_.domains[carry.index].length_slot : none;
           slot != none) {
         const std::string on_device = quantity({slot, true});
-        lines.add("{}->length({}) = {} = {};", report(), slot, on_device, all);
+        lines.add("{}->length({}) = {} = {};", declarations_.report(), slot, on_device, all);
       }
     }
   }

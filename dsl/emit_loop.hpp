@@ -41,7 +41,6 @@ class LoopEmitter {
   std::string store_address(int store);
   std::string quantity(Quantity quantity);
   std::string status();
-  std::string report();
   std::string error_word();
 
   /// The expression for the Places that a thread's kept items of a domain take.

@@ -155,12 +155,10 @@ class KernelEmitter {
       if (body_[origin].opcode == Opcode::bounded)
         lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(origin),
                    operand(origin, 0), operand(origin, 1));
-    lines_.add("raise({{{}, nullptr}}, cause.fault, cause.left, cause.right);", report());
+    lines_.add("raise({{{}, nullptr}}, cause.fault, cause.left, cause.right);", declarations_.report());
     if (leaves_loop) lines_.add("break;");
     lines_.add("}}");
   }
-
-  std::string report() { return declarations_.argument("Status*", "report", {KernelArgument::Kind::report}); }
 
   void emit_effect(std::uint32_t index) {
     const Instruction& instruction = body_[index];
@@ -183,9 +181,7 @@ class KernelEmitter {
         break;
       case Opcode::block_collective: emit_block_collective(index); break;
       case Opcode::barrier: lines_.add("{}();", instruction.name.data()); break;
-      case Opcode::grid_barrier:
-        lines_.add("sync_grid({});", declarations_.argument("u64*", "scratch", {KernelArgument::Kind::scratch}));
-        break;
+      case Opcode::grid_barrier: lines_.add("sync_grid({});", declarations_.scratch()); break;
       case Opcode::begin_if: lines_.add("if ({}) {{", operand(index, 0)); break;
       case Opcode::otherwise: lines_.add("}} else {{"); break;
       case Opcode::assume: lines_.add("__builtin_assume({});", operand(index, 0)); break;
@@ -226,7 +222,7 @@ class KernelEmitter {
                                  ? fmt::format(
                                        "bool faulty = false; const auto joined = {}(arguments, faulty, a, b); if "
                                        "(faulty) raise({{{}, nullptr}}, Fault::division_by_zero); return joined;",
-                                       signature.name, report())
+                                       signature.name, declarations_.report())
                                  : fmt::format("return {}(arguments, a, b);", signature.name);
     return fmt::format("[&](const {0}& a, const {0}& b) {{ {1} }}", type_of(instruction), call);
   }

@@ -17,9 +17,11 @@ sweep_embed(device_library
   include/sweep/detail/portable.hpp
   include/sweep/half.hpp
   include/sweep/detail/arithmetic.hpp
-  include/sweep/detail/axes.hpp
+  include/sweep/detail/launch_numbers.hpp
   include/sweep/detail/status.hpp
   dsl/device/basics.cuh
+  dsl/device/faults.cuh
+  dsl/device/atomics.cuh
   dsl/device/collectives.cuh
   dsl/device/ticket.cuh
   dsl/device/look_back.cuh
@@ -27,7 +29,12 @@ sweep_embed(device_library
   dsl/device/stage.cuh
   dsl/device/streams.cuh
   dsl/device/kept_writer.cuh
+  dsl/device/marks.cuh
   dsl/device/flat_tile.cuh
+  dsl/device/line_carries.cuh
+  dsl/device/rows.cuh
+  dsl/device/matrix_tile.cuh
+  dsl/device/digits.cuh
   dsl/device/body.cuh)
 sweep_embed(parameter_types_library dsl/device/parameter_types.cuh)
 

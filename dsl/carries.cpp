@@ -1,6 +1,7 @@
 #include "dsl/carries.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -12,28 +13,45 @@ namespace {
 // The size of a struct with these members, which come in order of falling alignment.
 int struct_bytes(const std::vector<Carry>& carries) {
   int bytes = 0;
-  for (const Carry& carry : carries) bytes += carry.type->size + (carry.optional ? carry.type->alignment : 0);
+  for (const Carry& carry : carries) bytes += carry.type->size + ((carry.optional ? 1 : 0) + (carry.restarts ? 1 : 0)) * carry.type->alignment;
   return round_up(bytes, carries.front().type->alignment);
 }
 
 }  // namespace
 
-std::vector<Level> find_levels(const Graph& graph, const Pass& pass) {
-  std::vector<Level> levels;
-  const auto add = [&](int level, const Carry& carry) {
-    if (std::cmp_greater_equal(level, levels.size())) levels.resize(level + 1);
-    levels[level].carries.push_back(carry);
+std::int64_t instructions_of_item(const Graph& graph, const Pass& pass) {
+  std::int64_t instructions = 1;
+  for (const Step& step : pass.steps)
+    if (step.kind == Step::Kind::map || step.kind == Step::Kind::scan)
+      instructions += graph.vertices[step.vertex].map.count + graph.vertices[step.vertex].scan.advance.count;
+  return instructions;
+}
+
+bool ends_in_state(const Graph& graph, const Pass& pass, const Store& store) {
+  const Step& step = pass.steps[store.step];
+  return step.kind == Step::Kind::scan && !graph.vertices[step.vertex].form.exclusive;
+}
+
+bool runs_across(const Graph& graph, const Pass& pass, const Step& step) {
+  return step.kind == Step::Kind::scan && pass.down != none && graph.lines[step.line].is_row();
+}
+
+std::vector<Level> find_levels(const Graph& graph, const Pass& pass, bool whole_columns) {
+  std::map<std::pair<int, bool>, Level> found;
+  const auto add = [&](int depth, const Carry& carry, bool across = false) {
+    found[{depth, across}].carries.push_back(carry);
   };
 
-  std::vector<int> known_from;  // by step: the first run of the loop that has its value
+  std::vector<int> known_from;  // by step: how many carries, one after another, it takes to have its value
   for (const Step& step : pass.steps) {
-    int level = 0;
-    for (const int operand : step.operands) level = std::max(level, known_from[operand]);
-    if (step.kind == Step::Kind::scan) {
-      const ScanCode& code = graph.vertices[step.vertex].scan;
-      add(level++, {Carry::Kind::scan, static_cast<int>(known_from.size()), code.carry, !code.neutral});
+    int depth = 0;
+    for (const int operand : step.operands) depth = std::max(depth, known_from[operand]);
+    if (const bool across = runs_across(graph, pass, step); step.kind == Step::Kind::scan && (across || !whole_columns)) {
+      const Vertex& vertex = graph.vertices[step.vertex];
+      add(depth++, {Carry::Kind::scan, static_cast<int>(known_from.size()), vertex.scan.carry, !vertex.scan.neutral,
+                    vertex.form.has_heads || step.restart != none}, across);
     }
-    known_from.push_back(level);
+    known_from.push_back(depth);
   }
 
   const bool fits_32_bits = graph.size_classes[pass.bound] < std::uint64_t{1} << 32;
@@ -41,21 +59,24 @@ std::vector<Level> find_levels(const Graph& graph, const Pass& pass) {
   std::vector<bool> counted(pass.domains.size());
   for (std::size_t i = 0; i < pass.stores.size(); ++i) {
     const Store& store = pass.stores[i];
-    const Step& step = pass.steps[store.step];
-    if (step.domain <= root_domain) continue;
-    if (store.only_last) add(known_from[store.step], {Carry::Kind::latest, static_cast<int>(i), step.element, true});
-    if (counted[step.domain]) continue;
-    counted[step.domain] = true;
+    if (store.domain == root_domain || store.kind == Store::Kind::scatter) continue;
+    if (store.kind == Store::Kind::ends && !ends_in_state(graph, pass, store))
+      add(known_from[store.step], {Carry::Kind::latest, static_cast<int>(i), pass.steps[store.step].element, true});
+    if (counted[store.domain]) continue;
+    counted[store.domain] = true;
     int level = 0;
-    for (int domain = step.domain; domain != root_domain; domain = pass.domains[domain].parent)
+    for (int domain = store.domain; domain != root_domain; domain = pass.domains[domain].parent)
       level = std::max(level, known_from[pass.domains[domain].mask]);
-    add(level, {Carry::Kind::count, step.domain, count_type, false});
+    add(level, {Carry::Kind::count, store.domain, count_type, false});
   }
 
-  for (Level& level : levels) {
+  std::vector<Level> levels;
+  for (auto& [key, level] : found) {
     std::ranges::sort(level.carries, {},
                       [](const Carry& carry) { return std::tuple(-carry.type->alignment, carry.kind, carry.index); });
     level.bytes = struct_bytes(level.carries);
+    level.across = key.second;
+    levels.push_back(std::move(level));
   }
   return levels;
 }

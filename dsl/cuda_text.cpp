@@ -80,17 +80,17 @@ std::string Declarations::argument(std::string_view type, const std::string& nam
 }
 
 // Fields are numbered in the order of their use, so that a kernel's text does not depend on the rest of its graph.
+std::string Declarations::numbered(std::string_view type, std::string_view role, KernelArgument field) {
+  const auto name = numbered_.try_emplace({field.kind, field.index}, fmt::format("{}{}", role, numbered_.size()));
+  return argument(type, name.first->second, field);
+}
+
 std::string Declarations::number(int index, std::string_view role) {
-  const auto name =
-      numbered_.try_emplace({KernelArgument::Kind::number, index}, fmt::format("{}{}", role, numbered_.size()));
-  return argument("i64", name.first->second, {KernelArgument::Kind::number, index});
+  return numbered("i64", role, {KernelArgument::Kind::number, index});
 }
 
 std::string Declarations::parameter(ScalarType type, std::uint64_t place) {
-  const auto name =
-      numbered_.try_emplace({KernelArgument::Kind::parameter, place}, fmt::format("scalar{}", numbered_.size()));
-  return argument(type_name(type), name.first->second,
-                  {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
+  return numbered(type_name(type), "scalar", {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
 }
 
 void Declarations::finish(Module& module, std::string_view space, std::string_view comment,

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 #include <string>
@@ -37,6 +39,13 @@ std::string_view type_name(ScalarType type);
 
 std::string literal(ScalarType type, std::uint64_t bits);
 
+inline constexpr int warp_threads = 32;
+
+/// At least 1.
+constexpr int power_of_two_up_to(std::int64_t n) {
+  return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(n, 1, 1 << 30))));
+}
+
 constexpr int round_up(int n, int step) { return (n + step - 1) / step * step; }
 
 /// What a kernel declares before its code: its structs, and the struct of its arguments.
@@ -50,18 +59,26 @@ class Declarations {
 
   std::string scratch() { return argument("u64*", "scratch", {KernelArgument::Kind::scratch}); }
   std::string report() { return argument("Status*", "report", {KernelArgument::Kind::report}); }
+  std::string numbered(std::string_view type, std::string_view role, KernelArgument field);
   std::string number(int index, std::string_view role);
   std::string parameter(ScalarType type, std::uint64_t place);
 
   /// Completes a module: the library, and then these declarations and `code` in a namespace of their own.
   void finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const;
 
+ struct Table {
+    const Layout* element = nullptr;
+    std::string items;
+    std::string length;  // if it depends on the data
+  };
+  std::map<int, Table> tables;  // by their number in the Code
+
  private:
   std::map<const Layout*, std::string> struct_names_;
   Lines structs_;
   std::vector<std::string> field_declarations_;
   std::set<std::string> fields_;
-  std::map<std::pair<KernelArgument::Kind, std::uint64_t>, std::string> numbered_;
+  std::map<std::pair<KernelArgument::Kind, int>, std::string> numbered_;
   std::vector<KernelArgument> arguments_;
   int argument_bytes_ = 0;
 };

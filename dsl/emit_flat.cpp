@@ -1,10 +1,9 @@
-#include "dsl/emit_flat.hpp"
-
-#include <fmt/ranges.h>
-
+// The kernel of a pass in which each thread owns consecutive items.
 #include <algorithm>
 
+#include "dsl/emit_definitions.hpp"
 #include "dsl/emit_loop.hpp"
+#include "dsl/emit_pass.hpp"
 #include "dsl/flat_schedule.hpp"
 
 namespace sweep::dsl {
@@ -12,124 +11,143 @@ namespace {
 
 class FlatEmitter {
  public:
-  FlatEmitter(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles, const DeviceLimits& gpu)
-      : plan_(plan),
-        number_(pass + 1),
-        pass_(plan.passes[pass]),
-        levels_(find_levels(graph, pass_)),
-        schedule_(schedule_flat(graph, pass_, levels_, tiles, gpu)),
-        loop_(graph, plan, pass_, levels_, declarations_) {}
+  explicit FlatEmitter(const PassTask& task)
+      : graph_(task.graph),
+        pass_(task.pass),
+        levels_(find_levels(graph_, pass_)),
+        schedule_(schedule_flat(graph_, pass_, levels_, task.tiles, task.gpu)),
+        text_(task),
+        loop_(graph_, pass_, levels_, text_.declarations, arguments_, [this](const Step& edge) {
+          return is_marked(graph_, edge) ? "" : loop_.edge_at(edge, "index");
+        }) {}
 
   PassKernel emit() && {
-    PassKernel kernel;
-    kernel.module.entry = kernel_name();
+    PassKernel& kernel = text_.kernel;
+    kernel.schedule = has_whole_rows() ? Schedule::whole_rows : Schedule::flat;
+    kernel.line = schedule_.row;
+    kernel.rows = schedule_.rows_together;
     kernel.tile = schedule_.tile;
     kernel.shared_bytes = schedule_.shared_bytes;
 
-    loop_.emit_definitions(lines_);
-    lines_.add("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(const Arguments arguments) {{",
-               schedule_.tile.threads, schedule_.resident_tiles, kernel.module.entry);
-    emit_length();
+    emit_definitions(lines_, text_.declarations, graph_, pass_, levels_);
+    text_.begin(schedule_.resident_tiles);
+    emit_tile();
     emit_loads();
     for (int level = 0; level < std::ssize(levels_); ++level) {
       emit_level(level, kernel.carry_words);
-      kernel.carry_words += levels_[level].words();
+      if (!has_whole_rows()) kernel.carry_words += levels_[level].words();
     }
     emit_outputs();
-    lines_.add("}}");
-
-    declarations_.finish(kernel.module, fmt::format("pass{}", number_),
-                         fmt::format("{} dynamic shared bytes", kernel.shared_bytes), lines_.text());
-    return kernel;
+    return std::move(text_).finish();
   }
 
  private:
-  // As a profiler shows it: sweep_filter_scan_pass1.
-  [[nodiscard]] std::string kernel_name() const {
-    constexpr std::size_t longest = 48;
-    std::string stages;
-    for (const Step& step : pass_.steps) {
-      if (step.kind == Step::Kind::scan && stages.size() < longest) stages += "_scan";
-      if (step.kind == Step::Kind::filter && stages.size() < longest) stages += "_filter";
-    }
-    return fmt::format("sweep{}_pass{}", stages.empty() ? "_map" : stages, number_);
-  }
+  [[nodiscard]] bool has_whole_rows() const { return schedule_.row != none; }
 
-  std::string global(const std::string& address, int buffer, Access access) {
-    if (access < Access::strided)
-      return fmt::format("{}({})", access == Access::aligned ? "aligned" : "contiguous", address);
-    const std::string name = address.substr(address.find('.') + 1) + "_stride";
-    if (access == Access::scattered)
-      return fmt::format(
-          "scattered({}, {})", address,
-          declarations_.argument("Axes", name + "s", {KernelArgument::Kind::axes, buffer, none, sizeof(Axes)}));
-    return fmt::format("strided({}, {})", address,
-                       declarations_.argument("i64", name, {KernelArgument::Kind::stride, buffer}));
-  }
-
-  std::string input_global(int step) {
-    return global(loop_.load_address(step), pass_.steps[step].buffer, pass_.steps[step].access);
-  }
-
-  void emit_length() {
-    lines_.add("using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}>;",
+  void emit_tile() {
+    lines_.add("using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}, /*whole rows*/ {}>;",
                schedule_.tile.threads, schedule_.tile.items, schedule_.group, schedule_.batch, pass_.reverse,
-               schedule_.warp_bytes);
-    if (pass_.needs_no_fault) lines_.add("if ({}->fault != 0) return;", loop_.status());
-    lines_.add("{}i64 length = {};", pass_.checks.empty() ? "const " : "", loop_.quantity(pass_.length));
-    loop_.emit_checks(lines_, pass_.checks, "length = 0;");
+               schedule_.warp_bytes, has_whole_rows());
+    lines_.blank();
+    lines_.add("// Take a tile, and bring its inputs into shared memory.");
+    if (schedule_.tiles_ahead > 0)
+      for (const StagePlace& input : schedule_.inputs)
+        lines_.add("Tile::prefetch({}, length, {});", arguments_.input(input.index), schedule_.tiles_ahead);
+    if (pass_.only_last) lines_.add("const Tile tile(last_ticket(Tile::tiles_for(length)), length);");
+    else if (has_whole_rows())
+      lines_.add("const Tile tile(block_ticket(), length, span_of_rows(Tile::size, {}.value, {}));",
+                 arguments_.divisor(graph_.lines[schedule_.row].period), schedule_.rows_together);
+    else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), length);");
+    else
+      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", text_.declarations.scratch(),
+                 schedule_.shared_bytes - vector_bytes);
   }
 
   void emit_loads() {
-    lines_.blank();
-    lines_.add("// Take a tile, and bring its inputs into shared memory.");
-    if (!pass_.only_last && schedule_.tiles_ahead > 0)
-      for (const StagePlace& input : schedule_.inputs)
-        lines_.add("Tile::prefetch({}, length, {});", input_global(input.index), schedule_.tiles_ahead);
-    if (pass_.only_last) lines_.add("const Tile tile(last_ticket(Tile::tiles_for(length)), length);");
-    else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), length);");
-    else
-      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", declarations_.scratch(),
-                 schedule_.shared_bytes - vector_bytes);
-    if (pass_.length.on_device || !pass_.checks.empty()) lines_.add("if (tile.is_beyond_end()) return;");
+    const bool has_offsets = pass_.has(Step::Kind::marks);
+    const auto emit_early_return = [&] { lines_.add("if (tile.is_beyond_end()) return;"); };
+    if (!has_offsets && (pass_.length.on_device || !pass_.checks.empty())) emit_early_return();
     for (const StagePlace& input : schedule_.inputs)
-      lines_.add("auto stage{} = load(tile, {}, {});", input.index, input_global(input.index), input.offset);
+      lines_.add("auto stage{} = load(tile, {}, {});", input.index, arguments_.input(input.index), input.offset);
+    for (const int step : schedule_.besides)
+      lines_.add("auto stage{} = beside</*after*/ {}>(tile, stage{}, {});", step, pass_.steps[step].end == End::last,
+                 pass_.steps[step].beside, arguments_.input(step));
+    for (const StagePlace& marks : schedule_.marks) emit_marks(marks);
+    if (has_offsets) emit_early_return();
     loop_.emit_uniforms(lines_);
-    if (loop_.may_raise()) lines_.add("bool faulty = false, ignored = false;");
     lines_.add("wait_for_loads();");
+    for (const int step : schedule_.besides) lines_.add("stage{}.settle();", step);
+  }
+
+  void emit_marks(const StagePlace& place) {
+    const Step& step = pass_.steps[place.index];
+    const bool last = step.end == End::last;
+    if (step.kind == Step::Kind::edge)
+      return lines_.add("auto stage{} = mark_rows</*last*/ {}>(tile, {}, {});", place.index, last,
+                        arguments_.divisor(graph_.lines[step.line].period), place.offset);
+    const std::string entries = arguments_.input(place.index);
+    lines_.add("const auto offsets{} = offsets_in({}, {});", place.index, entries, arguments_.quantity(step.count));
+    lines_.add("auto stage{0} = mark_segments</*last*/ {1}>(tile, offsets{0}, {2});", place.index, last, place.offset);
+    const auto is_checked = [&](const StagePlace& other) { return other.index < place.index && pass_.steps[other.index].buffer == step.buffer; };
+    if (std::ranges::none_of(schedule_.marks, is_checked)) lines_.add("offsets{}.check({}, length);", place.index, arguments_.error_word());
   }
 
   void emit_walk(int run, const std::vector<StagePlace>& outputs) {
     const std::vector<bool> needed = loop_.steps_of_run(run);
     std::string parameters = "i64 index";
     std::string streams;
-    for (const StagePlace& input : schedule_.inputs) {
-      if (!needed[input.index]) continue;
-      parameters += ", const auto& " + loop_.name_of(input.index);
-      streams += fmt::format(", stage{}", input.index);
+    for (int index = 0; index < std::ssize(pass_.steps); ++index) {
+      const Step& step = pass_.steps[index];
+      const bool is_streamed = (step.kind == Step::Kind::load && step.domain != uniform) || is_marked(graph_, step);
+      if (!needed[index] || !is_streamed) continue;
+      parameters += ", const auto& " + arguments_.name_of(index);
+      streams += fmt::format(", stage{}", index);
     }
     for (const StagePlace& output : outputs) {
       parameters += fmt::format(", auto& output{}", output.index);
       streams += fmt::format(", writer{}", output.index);
     }
-    loop_.emit_run_start(lines_, run);
+    for (const int scan : loop_.scans_of_run(run)) lines_.add("state{0} = start{0};", scan);
     lines_.add("tile.walk([&]({}) {{", parameters);
-    loop_.emit_run_item(lines_, run);
+    loop_.emit_item(lines_, run);
     lines_.add("}}{});", streams);
+  }
+
+  // If the pass writes only where lines end: whether one of them ends in this tile. Otherwise empty.
+  std::string holds_an_end() {
+    if (loop_.may_raise() || has_whole_rows()) return "";
+    std::string any = "tile.is_last()";
+    for (const Store& store : pass_.stores) {
+      if (store.kind != Store::Kind::ends && store.kind != Store::Kind::count) return "";
+      if (store.edge == none) continue;
+      const Step& edge = pass_.steps[store.edge];
+      if ((edge.end == End::first) != pass_.reverse) return "";
+      if (edge.line != none) any += fmt::format(" || tile.ends_a_row({})", arguments_.divisor(graph_.lines[edge.line].period));
+    }
+    return any;
   }
 
   void emit_level(int level, int words_before) {
     lines_.blank();
     lines_.add("// Sum up this thread's items, and learn the sum of all before them.");
+    lines_.add("Carry{0} total{0} = neutral{0};", level);
     emit_walk(level, {});
-    lines_.add("const Carry{0} before{0} = exclusive_prefix<Tile::threads>(", level);
-    lines_.add(
-        "    total{0}, neutral{0}, [&](const Carry{0}& a, const Carry{0}& b) {{ return join_level{0}(arguments, a, b); "
-        "}},",
-        level);
-    lines_.add("    tile.ticket, tree_of({}, {}), shared_at<u32>({}));", declarations_.scratch(), words_before,
-               schedule_.level_offsets[level]);
-    loop_.emit_resume(lines_, level);
+    const std::string room = fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]);
+    if (has_whole_rows()) {
+      lines_.add("const Carry{0} before{0} =", level);
+      lines_.add("    exclusive_block_scan<Tile::threads>(total{0}, neutral{0}, Join{0}{{arguments}}, Cells<Carry{0}>{{{1}}}).before;", level, room);
+    } else {
+      const std::string rest = fmt::format("Join{}{{arguments}}, tile.ticket, tree_of({}, {}), {}", level, text_.declarations.scratch(), words_before, room);
+      if (const std::string ends = level + 1 == loop_.last_run() ? holds_an_end() : ""; !ends.empty()) {
+        lines_.add("if (!({} || closes_node(tile.ticket)))", ends);
+        lines_.add("  return publish_total<Tile::threads>(total{}, {});", level, rest);
+      }
+      lines_.add("const Carry{0} before{0} =", level);
+      lines_.add("    exclusive_prefix<Tile::threads>(total{0}, neutral{0}, {1});", level, rest);
+    }
+    for (const Carry& carry : levels_[level].carries)
+      if (carry.kind == Carry::Kind::scan)
+        lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index, loop_.resumed(carry, fmt::format("before{}", level)));
   }
 
   void emit_outputs() {
@@ -137,38 +155,35 @@ class FlatEmitter {
     lines_.add("// Run the loop from this thread's true state, and write its results.");
     for (const StagePlace& output : schedule_.outputs) {
       const Store& store = pass_.stores[output.index];
-      const Buffer& buffer = plan_.buffers[store.buffer];
-      const std::string target = global(loop_.store_address(output.index), store.buffer, buffer.access);
-      if (const int domain = pass_.steps[store.step].domain; domain > root_domain)
+      const std::string target = arguments_.output(output.index);
+      if (store.domain > root_domain)
         lines_.add("auto writer{} = write_kept<{}, /*in place*/ {}>(tile, {}, {}, {}, {});", output.index, output.items,
-                   output.in_place, target, output.offset, loop_.places(domain),
-                   declarations_.number(buffer.capacity, "capacity"));
+                   output.in_place, target, output.offset, loop_.places(store.domain),
+                   text_.declarations.number(text_.task.plan.buffers[store.buffer].capacity, "capacity"));
       else
         lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
     }
-    emit_walk(static_cast<int>(levels_.size()), schedule_.outputs);
-    if (loop_.may_raise()) lines_.add("if (faulty) raise({}, Fault::division_by_zero);", loop_.error_word());
-    if (pass_.domains.size() == 1) return;
-    lines_.add("if (tile.is_last_thread()) {{");
-    loop_.emit_carries_out(lines_);
-    lines_.add("}}");
+    emit_walk(loop_.last_run(), schedule_.outputs);
+    if (loop_.has_carries_out()) {
+      lines_.add("if (tile.is_last_thread()) {{");
+      loop_.emit_carries_out(lines_);
+      lines_.add("}}");
+    }
+    loop_.emit_raise_found(lines_);
   }
 
-  const Plan& plan_;
-  int number_;
+  const Graph& graph_;
   const Pass& pass_;
   std::vector<Level> levels_;
   FlatSchedule schedule_;
-  Declarations declarations_;
+  KernelText text_;
+  PassArguments& arguments_ = text_.arguments;
+  Lines& lines_ = text_.lines;
   LoopEmitter loop_;
-  Lines lines_;
 };
 
 }  // namespace
 
-PassKernel emit_flat(const Graph& graph, const Plan& plan, int pass, std::span<const TileShape> tiles,
-                     const DeviceLimits& gpu) {
-  return FlatEmitter(graph, plan, pass, tiles, gpu).emit();
-}
+PassKernel emit_flat(const PassTask& task) { return FlatEmitter(task).emit(); }
 
 }  // namespace sweep::dsl

@@ -11,10 +11,10 @@ namespace {
 
 std::vector<std::string> parameters_of(const Signature& signature, Declarations& declarations) {
   std::vector<std::string> list{"const Arguments& arguments"};
-  if (signature.reports_faults) list.emplace_back("bool& faulty");
+  if (signature.reports_faults) list.emplace_back("Cause& fault");
   for (const Signature::Parameter& parameter : signature.parameters) {
     list.push_back(fmt::format("const {}& {}", declarations.type(parameter.type), parameter.name));
-    if (parameter.may_be_faulty) list.push_back(fmt::format("bool {}_faulty", parameter.name));
+    if (parameter.may_be_faulty) list.push_back(fmt::format("const Cause& {}_fault", parameter.name));
   }
   return list;
 }
@@ -36,10 +36,10 @@ void emit_function(Lines& lines, Declarations& declarations, const Code& code, F
     if (instruction.opcode == Opcode::argument) {
       const Signature::Parameter& parameter = signature.parameters[instruction.operands[0]];
       values.at(index) = {leaf_of(parameter.name, parameter.type, instruction.operands[1]),
-                          parameter.may_be_faulty ? parameter.name + "_faulty" : ""};
+                          parameter.may_be_faulty ? parameter.name + "_fault" : ""};
     } else if (instruction.opcode == Opcode::result) {
       const Emitted& leaf = values.operand(index, 0);
-      if (!leaf.fault.empty()) lines.add("faulty |= {};", leaf.fault);
+      if (!leaf.fault.empty()) lines.add("fault = fault || {};", leaf.fault);
       if (signature.result->is_scalar) lines.add("return {};", leaf.value);
       else lines.add("{} = {};", leaf_of("result", signature.result, results++), leaf.value);
     } else if (instruction.opcode > Opcode::result) {

@@ -6,7 +6,7 @@
 namespace sweep::dsl {
 
 /// A traced function's interface:
-///   Result name(const Arguments& arguments, [bool& faulty,] const A& a, [bool a_faulty,] ...)
+///   Result name(const Arguments& arguments, [Cause& fault,] const A& a, [const Cause& a_fault,] ...)
 struct Signature {
   struct Parameter {
     std::string name;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dsl/emit_function.hpp"
+#include "dsl/emit_definitions.hpp"
 #include "dsl/faults.hpp"
 
 namespace sweep::dsl {
@@ -13,202 +13,141 @@ namespace {
 // User code runs only on the items that a filter keeps.
 std::string guard(int domain) { return domain > root_domain ? fmt::format("if (kept{}) ", domain) : ""; }
 
-std::string_view fault_name(Fault fault) {
-  constexpr std::array names{"no_fault",          "division_by_zero",   "lengths_differ",
-                             "small_destination", "slice_out_of_range", "last_of_nothing"};
-  return names[static_cast<std::size_t>(fault)];
+// `function<step>(arguments, value)`, or the value itself where a carry is a state.
+std::string through(Function traced, std::string_view function, int step, const std::string& value) {
+  return traced ? fmt::format("{}{}(arguments, {})", function, step, value) : value;
 }
 
 }  // namespace
 
-LoopEmitter::LoopEmitter(const Graph& graph, const Plan& plan, const Pass& pass, const std::vector<Level>& levels,
-                         Declarations& declarations)
-    : graph_(graph), plan_(plan), pass_(pass), levels_(levels), declarations_(declarations) {}
-
-std::string LoopEmitter::name_of(int step) const {
-  constexpr std::array names{"input", "position", "mapped", "scanned", "selected"};  // by Step::Kind
-  return fmt::format("{}{}", names[static_cast<std::size_t>(pass_.steps[step].kind)], step);
-}
-
-std::string LoopEmitter::load_address(int step) {
-  const Step& load = pass_.steps[step];
-  return declarations_.argument(fmt::format("const {}*", declarations_.type(load.element)), name_of(step),
-                                {KernelArgument::Kind::address, load.buffer, load.first});
-}
-
-std::string LoopEmitter::store_address(int store) {
-  const int buffer = pass_.stores[store].buffer;
-  return declarations_.argument(declarations_.type(plan_.buffers[buffer].element) + "*", fmt::format("output{}", store),
-                                {KernelArgument::Kind::address, buffer});
-}
-
-std::string LoopEmitter::status() {
-  return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
-}
-
-std::string LoopEmitter::error_word() {
-  const std::string on_host = declarations_.report();
-  return fmt::format("{{{}, {}}}", on_host, plan_.guards_inputs() ? status() : "nullptr");
-}
-
-std::string LoopEmitter::quantity(Quantity quantity) {
-  return quantity.on_device ? fmt::format("{}->length({})", status(), quantity.index)
-                            : declarations_.number(quantity.index, "length");
-}
-
-std::span<const int> LoopEmitter::items_of(int scan) const {
-  const std::span operands = pass_.steps[scan].operands;
-  return operands.first(operands.size() - (vertex_of(scan).has_init ? 1 : 0));
-}
+LoopEmitter::LoopEmitter(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
+                         Declarations& declarations, PassArguments& arguments, EdgeText edge_text)
+    : graph_(graph), pass_(pass), levels_(levels), declarations_(declarations), arguments_(arguments), edge_text_(std::move(edge_text)) {}
 
 std::string LoopEmitter::items_text(int scan) const {
   std::string text;
-  for (const int item : items_of(scan)) text += ", " + name_of(item);
+  for (const int item : items_of(graph_, pass_.steps[scan])) text += ", " + name_of(item);
   return text;
 }
 
-bool LoopEmitter::operator_may_fault(int scan) const {
-  return may_divide_by_zero(graph_.code, vertex_of(scan).scan.advance);
+// Empty for a scan that never starts anew.
+std::string LoopEmitter::head_text(int scan) const {
+  const Step& step = pass_.steps[scan];
+  std::vector<std::string> heads;
+  if (vertex_of(scan).form.has_heads) heads.push_back(name_of(step.operands[items_of(graph_, step).size()]));
+  if (step.restart != none) heads.push_back(name_of(step.restart));
+  if (heads.empty()) return "";
+  return fmt::format("{}{}", step.domain > root_domain ? fmt::format("kept{} && ", step.domain) : "", fmt::join(heads, " || "));
 }
+
+bool LoopEmitter::operator_may_fault(int scan) const { return may_fault(graph_.code, vertex_of(scan).scan.advance); }
 
 bool LoopEmitter::may_raise() const {
   for (int step = 0; step < std::ssize(pass_.steps); ++step)
     if (pass_.steps[step].may_be_faulty || (pass_.steps[step].kind == Step::Kind::scan && operator_may_fault(step)))
       return true;
-  return false;
+  return std::ranges::count(pass_.stores, Store::Kind::scatter, &Store::kind) > 0;
 }
 
-std::string LoopEmitter::member(const Carry& carry) {
-  constexpr std::array names{"scan", "count", "latest"};  // by Carry::Kind
-  return fmt::format("{}{}", names[static_cast<std::size_t>(carry.kind)], carry.index);
-}
-
-std::string LoopEmitter::joined(const Carry& carry, const std::string& earlier, const std::string& later) {
-  if (carry.kind == Carry::Kind::count) return fmt::format("{} + {}", earlier, later);
-  if (carry.kind == Carry::Kind::latest) return fmt::format("{1}.present ? {1} : {0}", earlier, later);
-  if (carry.optional) return fmt::format("join_present<join{}>(arguments, {}, {})", carry.index, earlier, later);
-  return fmt::format("join{}(arguments, {}, {})", carry.index, earlier, later);
+std::pair<int, const Carry*> LoopEmitter::find_carry(Carry::Kind kind, int index) const {
+  for (int level = 0;; ++level)
+    for (const Carry& carry : levels_.at(level).carries)
+      if (carry.kind == kind && carry.index == index) return {level, &carry};
 }
 
 std::string LoopEmitter::places(int domain) const {
-  for (std::size_t level = 0;; ++level)
-    for (const Carry& carry : levels_.at(level).carries)
-      if (carry.kind == Carry::Kind::count && carry.index == domain)
-        return fmt::format("Places<{2}>{{before{0}.{1}, total{0}.{1}}}", level, member(carry),
-                           declarations_.type(carry.type));
+  const auto [level, carry] = find_carry(Carry::Kind::count, domain);
+  return fmt::format("Places<{2}>{{before{0}.{1}, total{0}.{1}}}", level, member(*carry), declarations_.type(carry->type));
 }
 
-void LoopEmitter::emit_definitions(Lines& lines) {
-  for (int step = 0; step < std::ssize(pass_.steps); ++step) {
-    if (pass_.steps[step].kind == Step::Kind::map) emit_map_function(lines, step);
-    if (pass_.steps[step].kind == Step::Kind::scan) emit_scan_functions(lines, step);
-  }
-  for (int level = 0; level < std::ssize(levels_); ++level) emit_level_definitions(lines, level);
-}
-
-void LoopEmitter::emit_map_function(Lines& lines, int step) {
-  const Step& map = pass_.steps[step];
-  Signature signature{fmt::format("map{}", step), map.element, {}, map.may_be_faulty};
-  for (const int operand : map.operands)
-    signature.parameters.push_back({fmt::format("item{}", signature.parameters.size()), pass_.steps[operand].element,
-                                    pass_.steps[operand].may_be_faulty});
-  emit_function(lines, declarations_, graph_.code, vertex_of(step).map, signature);
-}
-
-void LoopEmitter::emit_scan_functions(Lines& lines, int step) {
-  const ScanCode& code = vertex_of(step).scan;
-  const Layout* state = pass_.steps[step].element;
-  const auto emit = [&](std::string_view role, Function function, const Layout* result,
-                        std::vector<Signature::Parameter> parameters, bool reports_faults = false) {
-    if (function)
-      emit_function(lines, declarations_, graph_.code, function,
-                    {fmt::format("{}{}", role, step), result, std::move(parameters), reports_faults});
-  };
-  std::vector<Signature::Parameter> parameters;
-  for (const int item : items_of(step))
-    parameters.push_back({fmt::format("item{}", parameters.size()), pass_.steps[item].element});
-  emit("enter", code.enter, code.carry, parameters);
-  parameters.insert(parameters.begin(), {"state", state});
-  // Only the sequential loop's own steps raise: a join also meets partial results that no item ever has.
-  emit("advance", code.advance, state, parameters, operator_may_fault(step));
-  emit("join", code.join, code.carry, {{"earlier", code.carry}, {"later", code.carry}});
-  if (code.resume != code.join) emit("resume", code.resume, state, {{"state", state}, {"carry", code.carry}});
-  emit("neutral_of", code.neutral, code.carry, {});
-}
-
-void LoopEmitter::emit_level_definitions(Lines& lines, int level) {
-  const std::vector<Carry>& carries = levels_[level].carries;
-  lines.add("struct Carry{} {{", level);
-  for (const Carry& carry : carries) {
-    const std::string type = declarations_.type(carry.type);
-    lines.add("{} {};", carry.optional ? fmt::format("Maybe<{}>", type) : type, member(carry));
-  }
-  lines.add("}};");
-  lines.add("static_assert(sizeof(Carry{}) == {});", level, levels_[level].bytes);
-  lines.blank();
-  lines.add(
-      "SWEEP_INLINE Carry{0} join_level{0}(const Arguments& arguments, const Carry{0}& earlier, const Carry{0}& later) "
-      "{{",
-      level);
-  lines.add("return {{");
-  for (const Carry& carry : carries)
-    lines.add("{},", joined(carry, "earlier." + member(carry), "later." + member(carry)));
-  lines.add("}};");
-  lines.add("}}");
-  lines.blank();
+// A carry over all items, for the thread with the last of them.
+std::string LoopEmitter::all_of(Carry::Kind kind, int index) const {
+  const auto [level, carry] = find_carry(kind, index);
+  return joined(*carry, fmt::format("before{}.{}", level, member(*carry)), fmt::format("total{}.{}", level, member(*carry)));
 }
 
 void LoopEmitter::emit_uniforms(Lines& lines) {
   for (int index = 0; index < std::ssize(pass_.steps); ++index) {
     const Step& step = pass_.steps[index];
-    const std::string type = declarations_.type(step.element);
-    if (step.kind == Step::Kind::scan) {
-      if (vertex_of(index).has_init) lines.add("{} start{} = {};", type, index, name_of(step.operands.back()));
-      else lines.add("Maybe<{}> start{}{{}};", type, index);
-    } else if (step.domain != uniform) {
-      continue;
-    } else if (step.kind == Step::Kind::load) {
-      lines.add("const {} {} = *{};", type, name_of(index), load_address(index));
-    } else {
-      emit_step(lines, index, false);
-    }
+    if (step.domain != uniform) continue;
+    if (step.kind == Step::Kind::load)
+      lines.add("const {} {} = *{};", declarations_.type(step.element), name_of(index), arguments_.load_address(index));
+    else emit_step(lines, index, false);
   }
+  for (int number = 0; const Level& level : levels_) {
+    std::vector<std::string> neutrals;
+    for (const Carry& carry : level.carries) {
+      const bool has_identity = carry.kind == Carry::Kind::scan && !carry.optional;
+      const std::string identity = has_identity ? fmt::format("neutral_of{}(arguments)", carry.index) : "{}";
+      neutrals.push_back(carry.restarts ? fmt::format("{{{}, false}}", identity) : identity);
+    }
+    lines.add("const Carry{0} neutral{0}{{{1}}};", number++, fmt::join(neutrals, ", "));
+  }
+  if (may_raise()) lines.add("FirstFault faults;");
 }
 
 std::vector<bool> LoopEmitter::steps_of_run(int run) const {
-  std::vector<bool> needed(pass_.steps.size(), run == std::ssize(levels_));
-  if (run < std::ssize(levels_)) {
+  std::vector<bool> needed(pass_.steps.size());
+  const auto need = [&](int step) {
+    if (step != none) needed[step] = true;
+  };
+  const auto need_operands = [&](int step) {
+    std::ranges::for_each(pass_.steps[step].operands, need);
+    need(pass_.steps[step].restart);
+  };
+  if (run == last_run()) {
+    for (const Store& store : pass_.stores) std::ranges::for_each(std::array{store.step, store.edge, store.other}, need);
+  } else {
     for (const Carry& carry : levels_[run].carries) {
-      if (carry.kind == Carry::Kind::latest) needed[pass_.stores[carry.index].step] = true;
-      if (carry.kind == Carry::Kind::scan)
-        for (const int item : items_of(carry.index)) needed[item] = true;
+      if (carry.kind == Carry::Kind::latest) need(pass_.stores[carry.index].step);
+      if (carry.kind == Carry::Kind::scan) need_operands(carry.index);
       if (carry.kind != Carry::Kind::count) continue;
       for (int domain = carry.index; domain != root_domain; domain = pass_.domains[domain].parent)
-        needed[pass_.domains[domain].mask] = true;
+        need(pass_.domains[domain].mask);
     }
   }
-  for (auto step = std::ssize(pass_.steps) - 1; step >= 0; --step)
-    if (needed[step])
-      for (const int operand : pass_.steps[step].operands) needed[operand] = true;
+  for (auto step = static_cast<int>(pass_.steps.size()) - 1; step >= 0; --step)
+    if (needed[step]) need_operands(step);
   return needed;
 }
 
-void LoopEmitter::emit_run_start(Lines& lines, int run) {
+std::vector<int> LoopEmitter::scans_of_run(int run) const {
   const std::vector<bool> needed = steps_of_run(run);
+  std::vector<int> scans;
   for (int step = 0; step < std::ssize(pass_.steps); ++step)
-    if (needed[step] && pass_.steps[step].kind == Step::Kind::scan) lines.add("state{0} = start{0};", step);
-  if (run == std::ssize(levels_)) return;
-  std::vector<std::string> neutrals;
-  for (const Carry& carry : levels_[run].carries)
-    neutrals.push_back(carry.kind == Carry::Kind::scan && !carry.optional
-                           ? fmt::format("neutral_of{}(arguments)", carry.index)
-                           : "{}");
-  lines.add("const Carry{0} neutral{0}{{{1}}};", run, fmt::join(neutrals, ", "));
-  lines.add("Carry{0} total{0} = neutral{0};", run);
+    if (needed[step] && pass_.steps[step].kind == Step::Kind::scan) scans.push_back(step);
+  return scans;
 }
 
-void LoopEmitter::emit_run_item(Lines& lines, int run) {
-  const bool last_run = run == std::ssize(levels_);
+std::string LoopEmitter::state_type(int scan) {
+  const std::string type = declarations_.type(pass_.steps[scan].element);
+  return vertex_of(scan).form.has_init ? type : fmt::format("Maybe<{}>", type);
+}
+
+// Where each line has an init of its own, its first item is a head and takes it.
+std::string LoopEmitter::first_state(int scan) {
+  const int init = pass_.steps[scan].operands.back();
+  return vertex_of(scan).form.has_init && pass_.steps[init].domain == uniform ? name_of(init) : state_type(scan) + "{}";
+}
+
+std::string LoopEmitter::resumed(const Carry& carry, const std::string& before) {
+  const Vertex& vertex = vertex_of(carry.index);
+  const std::string own = fmt::format("{}.{}", before, member(carry));
+  std::string stretch = carry.restarts ? own + ".value" : own;
+  if (!vertex.form.has_init) return stretch;
+
+  const std::string value = carry.optional ? stretch + ".value" : stretch;
+  std::string finished = through(vertex.scan.finish, "finish", carry.index, value);
+  if (pass_.steps[pass_.steps[carry.index].operands.back()].domain != uniform) return finished;
+  const std::string first = first_state(carry.index);
+  std::string state = fmt::format("{}{}(arguments, {}, {})", vertex.scan.resume == vertex.scan.join ? "join" : "resume",
+                                  carry.index, first, value);
+  if (carry.optional) state = fmt::format("{}.present ? {} : {}", stretch, state, first);
+  return carry.restarts ? fmt::format("{}.restarted ? {} : {}", own, finished, state) : state;
+}
+
+void LoopEmitter::emit_item(Lines& lines, int run) {
+  const bool is_last_run = run == last_run();
   const std::vector<bool> needed = steps_of_run(run);
   std::vector<bool> declared(pass_.domains.size());
   declared[root_domain] = true;
@@ -218,14 +157,14 @@ void LoopEmitter::emit_run_item(Lines& lines, int run) {
     const Domain& domain = pass_.domains[index];
     lines.add("const bool kept{} = {}{};", index,
               domain.parent > root_domain ? fmt::format("kept{} && ", domain.parent) : "", name_of(domain.mask));
-    if (last_run) emit_raise(lines, domain.mask, domain.parent);
+    if (is_last_run) emit_note(lines, domain.mask, guard(domain.parent));
   };
   for (int step = 0; step < std::ssize(pass_.steps); ++step) {
     if (!needed[step] || pass_.steps[step].domain == uniform) continue;
     declare_kept(pass_.steps[step].domain);
-    emit_step(lines, step, last_run);
+    emit_step(lines, step, is_last_run);
   }
-  if (last_run) {
+  if (is_last_run) {
     for (int store = 0; store < std::ssize(pass_.stores); ++store) emit_store(lines, store);
     return;
   }
@@ -234,19 +173,35 @@ void LoopEmitter::emit_run_item(Lines& lines, int run) {
   for (const Carry& carry : levels_[run].carries) emit_fold(lines, run, carry);
 }
 
-void LoopEmitter::emit_step(Lines& lines, int index, bool last_run) {
+std::string LoopEmitter::edge_at(const Step& edge, std::string_view index) {
+  if (edge.line == none) return fmt::format("{} == {}", index, edge.end == End::first ? "0" : "length - 1");
+  const Line& line = graph_.lines[edge.line];
+  const std::string period = arguments_.divisor(line.period);
+  const std::string stride = line.is_row() ? "1" : declarations_.number(line.stride, "stride");
+  const std::string_view type = arguments_.index_type();
+  return edge.end == End::first ? fmt::format("left_over<{0}>({1}, {2}) < {0}({3})", type, index, period, stride)
+                                : fmt::format("left_over<{0}>({1}, {2}) >= {0}({2}.value - {3})", type, index, period, stride);
+}
+
+void LoopEmitter::emit_step(Lines& lines, int index, bool is_last_run) {
   const Step& step = pass_.steps[index];
   switch (step.kind) {
-    case Step::Kind::load: break;
-    case Step::Kind::iota:
-      lines.add("const i64 {} = {}{};", name_of(index), declarations_.number(step.first, "first"),
-                step.domain == uniform ? "" : " + index");
+    case Step::Kind::load:
+    case Step::Kind::marks: break;
+    case Step::Kind::edge:
+      if (const std::string text = edge_text_(step); !text.empty()) lines.add("bool {} = {};", name_of(index), text);
       break;
+    case Step::Kind::iota: {
+      const std::string first = declarations_.number(step.first, "first");
+      if (step.domain == uniform) lines.add("const i64 {} = {};", name_of(index), first);
+      else lines.add("const i64 {} = {} + offset_of({}, index);", name_of(index), first, arguments_.spacing(index));
+      break;
+    }
     case Step::Kind::map: emit_map(lines, index); break;
-    case Step::Kind::scan: emit_scan(lines, index, last_run); break;
+    case Step::Kind::scan: emit_scan(lines, index, is_last_run); break;
     case Step::Kind::filter:
       lines.add("const auto& {} = {};", name_of(index), name_of(step.operands[0]));
-      if (last_run) emit_raise(lines, step.operands[0], step.domain);
+      if (is_last_run) emit_note(lines, step.operands[0], guard(step.domain));
       break;
   }
 }
@@ -257,109 +212,145 @@ void LoopEmitter::emit_map(Lines& lines, int index) {
   const std::string name = name_of(index);
   std::string call = fmt::format("map{}(arguments", index);
   if (step.may_be_faulty) {
-    lines.add("bool {}_faulty = false;", name);
-    call += fmt::format(", {}_faulty", name);
+    lines.add("Cause {}_fault;", name);
+    call += fmt::format(", {}_fault", name);
   }
   for (const int operand : step.operands) {
     call += ", " + name_of(operand);
-    if (pass_.steps[operand].may_be_faulty) call += fmt::format(", {}_faulty", name_of(operand));
+    if (pass_.steps[operand].may_be_faulty) call += fmt::format(", {}_fault", name_of(operand));
   }
   const std::string type = declarations_.type(step.element);
   if (step.domain > root_domain) lines.add("{0} {1} = kept{2} ? {3}) : {0}{{}};", type, name, step.domain, call);
   else lines.add("{} {} = {});", type, name, call);
 }
 
-void LoopEmitter::emit_scan(Lines& lines, int index, bool last_run) {
+void LoopEmitter::emit_scan(Lines& lines, int index, bool is_last_run) {
   const Step& step = pass_.steps[index];
-  const Vertex& vertex = vertex_of(index);
-  const std::string state = fmt::format("state{}{}", index, vertex.has_init ? "" : ".value");
+  const ScanForm form = vertex_of(index).form;
+  const std::string state = fmt::format("state{}{}", index, form.has_init ? "" : ".value");
   const auto give_value = [&] {
     lines.add("const {} {} = {};", declarations_.type(step.element), name_of(index), state);
   };
-  const std::string_view fault_flag = !operator_may_fault(index) ? "" : last_run ? ", faulty" : ", ignored";
-  const std::string advanced = fmt::format("advance{}(arguments{}, {}{})", index, fault_flag, state, items_text(index));
+  const bool may_fault = operator_may_fault(index);
+  const std::string advanced = fmt::format("advance{}(arguments{}, {}{})", index, may_fault ? fmt::format(", fault{}", index) : "", state, items_text(index));
 
-  if (last_run)
-    for (const int operand : step.operands) emit_raise(lines, operand, step.domain);
-  if (vertex.order.exclusive) give_value();
-  if (vertex.has_init) lines.add("{}{} = {};", guard(step.domain), state, advanced);
+  if (is_last_run)
+    for (const int operand : step.operands) emit_note(lines, operand, guard(step.domain));
+  if (const std::string head = head_text(index); !head.empty()) {
+    if (form.has_init) lines.add("if ({}) {} = {};", head, state, name_of(step.operands.back()));
+    else lines.add("if ({}) state{}.present = false;", head, index);
+  }
+  if (may_fault) lines.add("Cause fault{};", index);
+  if (form.exclusive) give_value();
+  if (form.has_init) lines.add("{}{} = {};", guard(step.domain), state, advanced);
   else
     lines.add("{0}state{1} = {{state{1}.present ? {2} : enter{1}(arguments{3}), true}};", guard(step.domain), index,
               advanced, items_text(index));
-  if (!vertex.order.exclusive) give_value();
+  if (!form.exclusive) give_value();
+  if (may_fault && is_last_run) lines.add("faults.note(fault{}, index);", index);
 }
 
 void LoopEmitter::emit_fold(Lines& lines, int level, const Carry& carry) {
-  const std::string total = fmt::format("total{}.{}", level, member(carry));
-  if (carry.kind == Carry::Kind::count) {
-    lines.add("{} += kept{};", total, carry.index);
-  } else if (carry.kind == Carry::Kind::latest) {
+  std::string total = fmt::format("total{}.{}", level, member(carry));
+  if (carry.kind == Carry::Kind::count) return lines.add("{} += kept{};", total, carry.index);
+  if (carry.kind == Carry::Kind::latest) {
     const int step = pass_.stores[carry.index].step;
-    lines.add("{}{} = {{{}, true}};", guard(pass_.steps[step].domain), total, name_of(step));
-  } else {
-    const std::string entered = fmt::format("enter{}(arguments{})", carry.index, items_text(carry.index));
-    lines.add("{}{} = {};", guard(pass_.steps[carry.index].domain), total,
-              joined(carry, total, carry.optional ? fmt::format("{{{}, true}}", entered) : entered));
+    return lines.add("{}{} = {{{}, true}};", guard(pass_.steps[step].domain), total, name_of(step));
   }
+  const Step& scan = pass_.steps[carry.index];
+  const Vertex& vertex = vertex_of(carry.index);
+  const auto present = [&](const std::string& value) { return carry.optional ? fmt::format("{{{}, true}}", value) : value; };
+  if (carry.restarts) {
+    lines.add("if ({}) {} = {{{}, true}};", head_text(carry.index), total,
+              vertex.form.has_init ? present(through(vertex.scan.restart, "restart", carry.index, name_of(scan.operands.back()))) : "{}");
+    total += ".value";
+  }
+  lines.add("{}{} = {};", guard(scan.domain), total,
+            joined(carry, total, present(fmt::format("enter{}(arguments{})", carry.index, items_text(carry.index)))));
+}
+
+std::string LoopEmitter::place_of_end(const Step& edge) {
+  if (edge.line == none) return "0";
+  const Line& line = graph_.lines[edge.line];
+  const std::string period = arguments_.divisor(line.period);
+  std::string plane = fmt::format("quotient<{}>(index, {})", arguments_.index_type(), period);
+  if (line.is_row()) return plane;
+  const std::string stride = arguments_.divisor(line.stride);
+  return fmt::format("{0} * {1}.value + left_over<{2}>(index, {1})", plane, stride, arguments_.index_type());
 }
 
 void LoopEmitter::emit_store(Lines& lines, int index) {
   const Store& store = pass_.stores[index];
-  const int domain = pass_.steps[store.step].domain;
   const std::string value = name_of(store.step);
-  emit_raise(lines, store.step, domain);
-  if (domain > root_domain) {
-    if (!store.only_last) lines.add("{}output{}.push({});", guard(domain), index, value);
-  } else if (store.only_last) {
-    lines.add("if (index == length - 1) *{} = {};", store_address(index), value);
+  const std::string condition = store.edge != none ? fmt::format("if ({}) ", name_of(store.edge)) : guard(store.domain);
+  emit_note(lines, store.step, condition);
+  if (store.kind == Store::Kind::scatter) {
+    emit_scatter(lines, index);
+  } else if (store.edge != none) {
+    const std::string target = arguments_.output(index);
+    lines.add("{}{}[{}] = {};", condition, target, place_of_end(pass_.steps[store.edge]), value);
+  } else if (store.kind == Store::Kind::items) {
+    if (store.domain > root_domain) lines.add("{}output{}.push({});", condition, index, value);
+    else lines.add("output{} = {};", index, value);
+  }
+}
+
+// A place may be out of range after a fault, also after one in an earlier pass.
+void LoopEmitter::emit_scatter(Lines& lines, int index) {
+  const Store& store = pass_.stores[index];
+  const Vertex& scatter = graph_.vertices[store.vertex];
+  const std::string_view atomic = scatter.atomic.data();
+  const std::string value = name_of(store.step);
+  emit_note(lines, store.other, guard(store.domain));
+  lines.add("{}if (u64({}) < u64({})) {{", guard(store.domain), name_of(store.other), arguments_.quantity({scatter.length}));
+  lines.add("auto& target = {}[{}];", arguments_.output(index), name_of(store.other));
+  if (atomic.empty() || atomic == "atomic_update") lines.add("Cause fault;");
+  if (atomic.empty()) {
+    lines.add("target = combine{}(arguments, fault, target, {});", index, value);
+    lines.add("faults.note(fault, -1);");
+  } else if (atomic == "atomic_update") {
+    lines.add("atomic_update(&target, {}, [&](auto a, auto b) {{ return combine{}(arguments, fault, a, b); }});", value, index);
   } else {
-    lines.add("output{} = {};", index, value);
+    lines.add("{}(&target, {});", atomic, value);
   }
+  lines.add("}}");
 }
 
-void LoopEmitter::emit_raise(Lines& lines, int step, int domain) {
-  if (pass_.steps[step].may_be_faulty) lines.add("{}faulty |= {}_faulty;", guard(domain), name_of(step));
+void LoopEmitter::emit_note(Lines& lines, int step, const std::string& guard) {
+  if (pass_.steps[step].may_be_faulty) lines.add("{}faults.note({}_fault, index);", guard, name_of(step));
 }
 
-void LoopEmitter::emit_resume(Lines& lines, int level) {
-  for (const Carry& carry : levels_[level].carries) {
-    if (carry.kind != Carry::Kind::scan) continue;
-    const Vertex& vertex = vertex_of(carry.index);
-    const std::string before = fmt::format("before{}.{}", level, member(carry));
-    const std::string_view function = vertex.scan.resume == vertex.scan.join ? "join" : "resume";
-    if (!vertex.has_init) lines.add("start{} = {};", carry.index, before);
-    else if (carry.optional)
-      lines.add("if ({2}.present) start{0} = {1}{0}(arguments, start{0}, {2}.value);", carry.index, function, before);
-    else lines.add("start{0} = {1}{0}(arguments, start{0}, {2});", carry.index, function, before);
-    lines.add("auto state{0} = start{0};", carry.index);
-  }
+void LoopEmitter::emit_raise_found(Lines& lines) {
+  if (may_raise()) lines.add("faults.raise_if_found({});", arguments_.error_word());
+}
+
+bool LoopEmitter::has_carries_out() const {
+  return std::ranges::any_of(pass_.stores, [](const Store& store) {
+    return store.kind != Store::Kind::scatter && (store.domain != root_domain || store.other != none);
+  });
 }
 
 void LoopEmitter::emit_carries_out(Lines& lines) {
-  for (std::size_t level = 0; level < levels_.size(); ++level) {
-    for (const Carry& carry : levels_[level].carries) {
-      const std::string all = joined(carry, fmt::format("before{}.{}", level, member(carry)),
-                                     fmt::format("total{}.{}", level, member(carry)));
-      if (carry.kind == Carry::Kind::latest) lines.add("*{} = ({}).value;", store_address(carry.index), all);
-      if (const int slot = carry.kind == Carry::Kind::count ? pass_.domains[carry.index].length_slot : none;
-          slot != none) {
-        const std::string on_device = quantity({slot, true});
-        lines.add("{}->length({}) = {} = {};", declarations_.report(), slot, on_device, all);
-      }
+  for (int index = 0; index < std::ssize(pass_.stores); ++index) {
+    const Store& store = pass_.stores[index];
+    if (store.kind != Store::Kind::ends) continue;
+    if (store.domain != root_domain) {
+      const std::string last = !ends_in_state(graph_, pass_, store) ? fmt::format("({}).value", all_of(Carry::Kind::latest, index))
+                               : fmt::format("state{}{}", store.step, vertex_of(store.step).form.has_init ? "" : ".value");
+      lines.add("*{} = {};", arguments_.store_address(index), last);
     }
+    if (store.other == none) continue;
+    lines.add("if ({} == 0) {{", store.domain == root_domain ? "length" : all_of(Carry::Kind::count, store.domain));
+    lines.add("*{} = {};", arguments_.store_address(index), name_of(store.other));
+    if (pass_.steps[store.other].may_be_faulty) lines.add("faults.note({}_fault, -1);", name_of(store.other));
+    lines.add("}}");
   }
-  emit_checks(lines, pass_.final_checks, "");
-}
-
-void LoopEmitter::emit_checks(Lines& lines, const std::vector<Check>& checks, std::string_view on_failure) {
-  for (const Check& check : checks) {
-    const std::string state = error_word();
-    const std::string left = quantity(check.left);
-    const std::string call =
-        fmt::format("check({}, Fault::{}, {}, {})", state, fault_name(check.fault), left, quantity(check.right));
-    if (on_failure.empty()) lines.add("{};", call);
-    else lines.add("if (!{}) {}", call, on_failure);
-  }
+  for (int domain = 1; domain < std::ssize(pass_.domains); ++domain)
+    if (const int slot = pass_.domains[domain].length_slot; slot != none) {
+      const std::string on_device = arguments_.quantity({slot, true});
+      lines.add("{}->length({}) = {} = {};", declarations_.report(), slot, on_device, all_of(Carry::Kind::count, domain));
+    }
+  arguments_.emit_checks(lines, pass_.final_checks, "");
 }
 
 }  // namespace sweep::dsl

@@ -1,47 +1,54 @@
 // A pass's sequential loop as CUDA text. A schedule decides which items each thread gives it.
 #pragma once
 
+#include <functional>
+
 #include "dsl/carries.hpp"
-#include "dsl/cuda_text.hpp"
+#include "dsl/pass_arguments.hpp"
 
 namespace sweep::dsl {
 
+/// The loop runs once for each level, to find `total<level>`, and a last time to store the outputs.
+///
 /// The text relies on these names, which the schedule declares:
 ///   arguments   the kernel's argument           input3    the item of the load that is step 3
 ///   index       the item's index                output0   where store 0 takes its item
-///   length      the number of items             faulty    a bool that the last run sets
+///   length      the number of items             state4    the state of the scan that is step 4
 class LoopEmitter {
  public:
-  LoopEmitter(const Graph& graph, const Plan& plan, const Pass& pass, const std::vector<Level>& levels,
-              Declarations& declarations);
+  /// Gives the text of an edge, or nothing if the schedule declares it like an input.
+  using EdgeText = std::function<std::string(const Step&)>;
 
-  /// The traced functions, and a struct `Carry<level>` with its `join_level<level>`.
-  void emit_definitions(Lines& lines);
+  LoopEmitter(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, Declarations& declarations,
+              PassArguments& arguments, EdgeText edge_text);
 
-  /// The values that are the same for every item, and each scan's first state.
+  [[nodiscard]] int last_run() const { return static_cast<int>(levels_.size()); }
+
+  /// The values that are the same for every item, each level's `neutral<level>`, and the thread's `faults`.
   void emit_uniforms(Lines& lines);
 
-  /// Which steps a run of the loop needs. Run k < levels finds `total<k>`; the last run stores the outputs.
   [[nodiscard]] std::vector<bool> steps_of_run(int run) const;
 
-  /// Declares what a run changes: `neutral<k>` and `total<k>`, and a copy of each state.
-  void emit_run_start(Lines& lines, int run);
-  void emit_run_item(Lines& lines, int run);
+  /// The scans among those steps.
+  [[nodiscard]] std::vector<int> scans_of_run(int run) const;
 
-  /// Moves each scan's first state on to this thread's first item, given `before<level>`.
-  void emit_resume(Lines& lines, int level);
+  void emit_item(Lines& lines, int run);
+
+  /// The type of a scan's state, and its value before any item.
+  std::string state_type(int scan);
+  std::string first_state(int scan);
+
+  /// A scan's state after the items that `before`, a value of its level's struct, sums up.
+  std::string resumed(const Carry& carry, const std::string& before);
+
+  /// The text of an edge that holds for any schedule. `index` is that of any item with the same place in its line.
+  std::string edge_at(const Step& edge, std::string_view index);
 
   /// What the thread with the last item leaves for later passes.
   void emit_carries_out(Lines& lines);
+  [[nodiscard]] bool has_carries_out() const;
 
-  void emit_checks(Lines& lines, const std::vector<Check>& checks, std::string_view on_failure);
-
-  [[nodiscard]] std::string name_of(int step) const;
-  std::string load_address(int step);
-  std::string store_address(int store);
-  std::string quantity(Quantity quantity);
-  std::string status();
-  std::string error_word();
+  void emit_raise_found(Lines& lines);
 
   /// The expression for the Places that a thread's kept items of a domain take.
   [[nodiscard]] std::string places(int domain) const;
@@ -50,27 +57,28 @@ class LoopEmitter {
 
  private:
   [[nodiscard]] const Vertex& vertex_of(int step) const { return graph_.vertices[pass_.steps[step].vertex]; }
-  [[nodiscard]] std::span<const int> items_of(int scan) const;
+  [[nodiscard]] std::string name_of(int step) const { return arguments_.name_of(step); }
   [[nodiscard]] std::string items_text(int scan) const;
+  [[nodiscard]] std::string head_text(int scan) const;
   [[nodiscard]] bool operator_may_fault(int scan) const;
-  [[nodiscard]] static std::string member(const Carry& carry);
-  [[nodiscard]] static std::string joined(const Carry& carry, const std::string& earlier, const std::string& later);
+  [[nodiscard]] std::pair<int, const Carry*> find_carry(Carry::Kind kind, int index) const;
+  [[nodiscard]] std::string all_of(Carry::Kind kind, int index) const;
 
-  void emit_map_function(Lines& lines, int step);
-  void emit_scan_functions(Lines& lines, int step);
-  void emit_level_definitions(Lines& lines, int level);
-  void emit_step(Lines& lines, int index, bool last_run);
+  void emit_step(Lines& lines, int index, bool is_last_run);
   void emit_map(Lines& lines, int index);
-  void emit_scan(Lines& lines, int index, bool last_run);
+  void emit_scan(Lines& lines, int index, bool is_last_run);
   void emit_fold(Lines& lines, int level, const Carry& carry);
   void emit_store(Lines& lines, int index);
-  void emit_raise(Lines& lines, int step, int domain);
+  void emit_scatter(Lines& lines, int index);
+  void emit_note(Lines& lines, int step, const std::string& guard);
+  std::string place_of_end(const Step& edge);
 
   const Graph& graph_;
-  const Plan& plan_;
   const Pass& pass_;
   const std::vector<Level>& levels_;
   Declarations& declarations_;
+  PassArguments& arguments_;
+  EdgeText edge_text_;
 };
 
 }  // namespace sweep::dsl

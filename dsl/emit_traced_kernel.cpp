@@ -147,15 +147,9 @@ class KernelEmitter {
     values_.operand(index, 0) = std::move(whole);
   }
 
-  // Raises with the numbers of the first cause that holds.
   void emit_raise(const Emitted& faults, bool leaves_loop) {
-    lines_.add("if (__builtin_expect({}, false)) {{", faults.fault);
-    lines_.add("Cause cause{{Fault::division_by_zero}};");
-    for (const std::uint32_t origin : std::views::reverse(faults.origins))
-      if (body_[origin].opcode == Opcode::bounded)
-        lines_.add("if ({}) cause = {{Fault::index_out_of_range, {}, {}}};", values_.own_fault(origin),
-                   operand(origin, 0), operand(origin, 1));
-    lines_.add("raise({{{}, nullptr}}, cause.fault, cause.left, cause.right);", declarations_.report());
+    lines_.add("if (const Cause cause = {}; __builtin_expect(cause.holds, false)) {{", faults.fault);
+    lines_.add("raise({{{}, nullptr}}, cause);", declarations_.report());
     if (leaves_loop) lines_.add("break;");
     lines_.add("}}");
   }
@@ -216,12 +210,11 @@ class KernelEmitter {
     const Signature signature{fmt::format("join{}", operators_++),
                               type,
                               {{"earlier", type}, {"later", type}},
-                              may_divide_by_zero(code_, function)};
+                              may_fault(code_, function)};
     emit_function(functions_, declarations_, code_, function, signature);
     const std::string call = signature.reports_faults
                                  ? fmt::format(
-                                       "bool faulty = false; const auto joined = {}(arguments, faulty, a, b); if "
-                                       "(faulty) raise({{{}, nullptr}}, Fault::division_by_zero); return joined;",
+                                       "Cause fault; const auto joined = {}(arguments, fault, a, b); if (fault) raise({{{}, nullptr}}, fault); return joined;",
                                        signature.name, declarations_.report())
                                  : fmt::format("return {}(arguments, a, b);", signature.name);
     return fmt::format("[&](const {0}& a, const {0}& b) {{ {1} }}", type_of(instruction), call);

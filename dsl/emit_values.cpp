@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dsl/faults.hpp"
+#include "sweep/error.hpp"
 
 namespace sweep::dsl {
 
@@ -24,6 +25,13 @@ void ValueEmitter::emit(std::uint32_t index) {
     case Opcode::convert: define_as(fmt::format("convert<{}>({})", type, operands[0])); break;
     case Opcode::select: define(index, type, fmt::format("{} ? {} : {}", operands[0], operands[1], operands[2])); break;
     case Opcode::bounded: define(index, type, operands[0]); break;
+    case Opcode::length: define(index, type, table_of(instruction).length); break;
+    case Opcode::look_up: {
+      const Declarations::Table& table = table_of(instruction);
+      const std::string leaf = leaf_of(fmt::format("{}[{}]", table.items, operands[0]), table.element, instruction.bits >> 32);
+      define(index, type, fmt::format("{} ? {} : {}{{}}", operands[1], leaf, type));
+      break;
+    }
     default: define_as(fmt::format("{}({})", instruction.name.data(), fmt::join(operands, ", ")));
   }
 }
@@ -32,13 +40,10 @@ void ValueEmitter::define(std::uint32_t index, std::string_view type, std::strin
   Emitted emitted = operand_faults(index);
   emitted.value = fmt::format("value{}", variables_++);
   lines_.add("{} {} = {};", type, emitted.value, text);
-  if (const std::string own = own_fault(index); !own.empty()) {
-    emitted.fault += (emitted.fault.empty() ? "" : " || ") + own;
-    emitted.origins.push_back(index);
-  }
+  if (const std::string own = own_fault(index); !own.empty()) emitted.fault += (emitted.fault.empty() ? "" : " || ") + own;
   if (!tracks_faults_) emitted.fault.clear();
   if (emitted.fault.find(' ') != std::string::npos)
-    lines_.add("bool {}_faulty = {};", emitted.value, std::exchange(emitted.fault, emitted.value + "_faulty"));
+    lines_.add("Cause {}_fault = {};", emitted.value, std::exchange(emitted.fault, emitted.value + "_fault"));
   values_[index] = std::move(emitted);
 }
 
@@ -47,22 +52,25 @@ Emitted ValueEmitter::operand_faults(std::uint32_t index) {
   std::vector<std::string> causes;
   for (int i = 0; i < body_[index].operand_count; ++i) {
     const Emitted& one = operand(index, i);
-    if (one.fault.empty()) continue;
+    if (one.fault.empty() || std::ranges::count(causes, one.fault) > 0) continue;
     const bool is_side = body_[index].opcode == Opcode::select && i > 0;
     causes.push_back(is_side ? fmt::format("({}{} && ({}))", i == 1 ? "" : "!", operand(index, 0).value, one.fault)
                              : one.fault);
-    for (const std::uint32_t origin : one.origins)
-      if (std::ranges::count(all.origins, origin) == 0) all.origins.push_back(origin);
   }
   all.fault = fmt::format("{}", fmt::join(causes, " || "));
   return all;
 }
 
 std::string ValueEmitter::own_fault(std::uint32_t index) {
-  // Signed, like a body's own `i < v.size()`, so that the compiler drops a check that such a guard has made.
   if (body_[index].opcode == Opcode::bounded)
-    return fmt::format("({0} < 0 || {0} >= {1})", operand(index, 0).value, operand(index, 1).value);
-  return may_divide_by_zero(body_, body_[index]) ? operand(index, 1).value + " == 0" : "";
+    return fmt::format("outside({}, {})", operand(index, 0).value, operand(index, 1).value);
+  return may_divide_by_zero(body_, body_[index]) ? fmt::format("by_zero({} == 0)", operand(index, 1).value) : "";
+}
+
+const Declarations::Table& ValueEmitter::table_of(const Instruction& instruction) const {
+  const auto found = declarations_.tables.find(static_cast<int>(instruction.bits));
+  if (found == declarations_.tables.end()) throw Error("sweep::at belongs in a pipeline; pass a kernel its table as a view");
+  return found->second;
 }
 
 }  // namespace sweep::dsl

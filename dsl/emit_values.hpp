@@ -10,8 +10,7 @@ namespace sweep::dsl {
 
 struct Emitted {
   std::string value;
-  std::string fault{};                   // a bool; empty if the value cannot be faulty
-  std::vector<std::uint32_t> origins{};  // the instructions at which that fault can begin
+  std::string fault{};  // a Cause; empty if the value cannot be faulty
 };
 
 class ValueEmitter {
@@ -19,7 +18,7 @@ class ValueEmitter {
   ValueEmitter(Lines& lines, Declarations& declarations, std::span<const Instruction> body, bool tracks_faults)
       : lines_(lines), declarations_(declarations), body_(body), tracks_faults_(tracks_faults), values_(body.size()) {}
 
-  /// A constant, a parameter, a conversion, a call, a selection or a bounded index.
+  /// A constant, a parameter, a conversion, a call, a selection, a bounded index or a look-up.
   void emit(std::uint32_t index);
 
   /// Declares `type value<n> = text`, which is faulty where the instruction or its operands are.
@@ -28,13 +27,15 @@ class ValueEmitter {
   [[nodiscard]] Emitted& at(std::uint32_t index) { return values_[index]; }
   [[nodiscard]] Emitted& operand(std::uint32_t index, int which) { return values_[body_[index].operands[which]]; }
 
-  /// The fault of an instruction's operands, as a bool. Empty if they have none.
+  /// The fault of an instruction's operands, as a Cause. Empty if they have none.
   [[nodiscard]] Emitted operand_faults(std::uint32_t index);
 
-  /// The condition under which an instruction itself begins a fault. Empty if it cannot.
+ private:
+  /// The Cause of a fault that begins at an instruction. Empty if none can.
   [[nodiscard]] std::string own_fault(std::uint32_t index);
 
- private:
+  [[nodiscard]] const Declarations::Table& table_of(const Instruction& instruction) const;
+
   Lines& lines_;
   Declarations& declarations_;
   std::span<const Instruction> body_;

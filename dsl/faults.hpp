@@ -18,9 +18,11 @@ inline bool may_divide_by_zero(std::span<const detail::Instruction> function, co
   return divisor.opcode != detail::Opcode::constant || divisor.bits == 0;
 }
 
-inline bool may_divide_by_zero(const detail::Code& code, detail::Function function) {
-  const std::span all = instructions_of(code, function);
-  return std::ranges::any_of(all, [&](const detail::Instruction& one) { return may_divide_by_zero(all, one); });
+inline bool may_fault(const detail::Code& code, detail::Function function) {
+  const std::span body = instructions_of(code, function);
+  return std::ranges::any_of(body, [&](const detail::Instruction& one) {
+    return one.opcode == detail::Opcode::bounded || may_divide_by_zero(body, one);
+  });
 }
 
 }  // namespace sweep::dsl

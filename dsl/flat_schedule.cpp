@@ -10,27 +10,28 @@
 namespace sweep::dsl {
 namespace {
 
-constexpr int warp_threads = 32;
-
-int power_of_two_up_to(std::int64_t n) {
-  return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(n, 1))));
-}
-
 class Scheduler {
  public:
   Scheduler(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, const DeviceLimits& gpu)
       : graph_(graph), pass_(pass), levels_(levels), gpu_(gpu) {
-    for (std::size_t i = 0; i < pass.steps.size(); ++i)
-      if (pass.steps[i].kind == Step::Kind::load && pass.steps[i].domain != uniform)
-        inputs_.push_back({static_cast<int>(i), pass.steps[i].element->size});
+    for (int index = 0; const Step& step : pass.steps) {
+      if (step.beside != none) besides_.push_back(index);
+      else if (step.kind == Step::Kind::load && step.domain != uniform) inputs_.push_back({index, step.element->size});
+      ++index;
+    }
     for (std::size_t i = 0; i < pass.stores.size(); ++i)
-      if (!pass.stores[i].only_last)
+      if (pass.stores[i].kind == Store::Kind::items)
         outputs_.push_back({static_cast<int>(i), pass.steps[pass.stores[i].step].element->size});
   }
 
-  // The largest tile that holds no more than the wanted bytes. Candidates come in order of size.
   [[nodiscard]] FlatSchedule choose(std::span<const TileShape> tiles) const {
-    const std::int64_t wanted = wanted_items();
+    if (std::optional<FlatSchedule> schedule = whole_rows(tiles)) return *std::move(schedule);
+    return largest_up_to(wanted_items(), tiles);
+  }
+
+ private:
+  // The largest tile that holds no more than the wanted bytes. Candidates come in order of size.
+  [[nodiscard]] FlatSchedule largest_up_to(std::int64_t wanted, std::span<const TileShape> tiles) const {
     FlatSchedule best = fit(tiles.front());
     for (const TileShape tile : tiles.subspan(1)) {
       if (tile.size() > wanted) break;
@@ -40,7 +41,33 @@ class Scheduler {
     return best;
   }
 
- private:
+  // The line that every scan runs along, if that is all that passes between threads.
+  [[nodiscard]] int only_row() const {
+    if (levels_.empty() || pass_.domains.size() > 1 || !besides_.empty() || pass_.has(Step::Kind::marks)) return none;
+    const int row = pass_.steps[levels_[0].carries[0].index].line;
+    const auto strays = [&](const Step& step) { return step.kind == Step::Kind::scan && step.line != row; };
+    return std::ranges::any_of(pass_.steps, strays) ? none : row;
+  }
+
+  // The smallest tile that is mostly filled by whole rows, or else the largest that holds any.
+  [[nodiscard]] std::optional<FlatSchedule> whole_rows(std::span<const TileShape> tiles) const {
+    const int row = only_row();
+    if (row == none) return std::nullopt;
+    const Measure items = graph_.lines[row].extent_size;
+    const int together = whole_vectors() / static_cast<int>(std::min<std::int64_t>(items.factor, whole_vectors()));
+    if (items.at_most > most_items_per_thread) return std::nullopt;
+    const std::int64_t unit = items.at_most * together;
+    const std::int64_t item_bytes = bytes_of_item();
+    const std::int64_t filled = items.at_most == items.factor ? unit : 4 * unit;
+    const std::int64_t wanted = std::clamp(filled, tuning::free_tile_bytes * 5 / 4 / item_bytes, tuning::tile_bytes * 5 / 4 / item_bytes);
+    FlatSchedule schedule = largest_up_to(wanted, tiles);
+    if (schedule.tile.size() < unit) return std::nullopt;
+    schedule.row = row;
+    schedule.rows_together = together;
+    schedule.tiles_ahead = 0;
+    return schedule;
+  }
+
   struct Stream {
     int index;
     int width;
@@ -57,7 +84,7 @@ class Scheduler {
   }
 
   [[nodiscard]] bool is_filtered(const Stream& output) const {
-    return pass_.steps[pass_.stores[output.index].step].domain > root_domain;
+    return pass_.stores[output.index].domain > root_domain;
   }
 
   // Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input.
@@ -66,18 +93,29 @@ class Scheduler {
            std::ranges::count(inputs_, output.width, &Stream::width) == 0;
   }
 
-  [[nodiscard]] std::int64_t wanted_items() const {
+  [[nodiscard]] std::int64_t bytes_of_item() const {
     std::int64_t staged = total_width(inputs_);
     for (const Stream& output : outputs_) staged += wants_whole_stage(output) ? output.width : 0;
-    const std::int64_t item_bytes = std::max({staged, total_width(outputs_) / 4, std::int64_t{1}});
+    return std::max({staged, total_width(outputs_) / 4, std::int64_t{1}});
+  }
+
+  // The fewest items that fill 16-byte accesses to every stream.
+  [[nodiscard]] int whole_vectors() const {
+    int items = 1;
+    for (const auto* streams : {&inputs_, &outputs_})
+      for (const Stream& stream : *streams) items = std::max(items, vector_bytes / std::gcd(vector_bytes, stream.width));
+    return items;
+  }
+
+  [[nodiscard]] std::int64_t wanted_items() const {
+    const std::int64_t item_bytes = bytes_of_item();
     // Each word of carry takes 8.5 bytes of scratch for each tile, which should stay under 1% of the input.
     const std::int64_t scratch_bound = std::int64_t{2} * 850 * carry_words();
     const std::int64_t tile_bytes =
         std::min(tuning::tile_bytes, gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_tiles);
     const std::int64_t large = std::max(tile_bytes, scratch_bound) * 5 / 4 / item_bytes;
     const std::int64_t small = tuning::small_tile_bytes * 5 / 4 / item_bytes;
-    const auto length =
-        static_cast<std::int64_t>(std::min<std::uint64_t>(graph_.size_classes[pass_.bound], 1ULL << 62));
+    const std::int64_t length = graph_.most_of(pass_.bound);
     const bool one_large_tile = length > small && length <= large;  // which needs no ticket and no tree
     if (pass_.only_last || (!one_large_tile && length / large < gpu_.multiprocessors)) return small;
     const bool waits_long = levels_.size() > 1 || pass_.domains.size() > 1 || (!levels_.empty() && item_bytes >= 8);
@@ -97,6 +135,7 @@ class Scheduler {
   [[nodiscard]] FlatSchedule lay_out(TileShape tile, int round_bytes) const {
     FlatSchedule schedule;
     schedule.tile = tile;
+    schedule.besides = besides_;
     place_stages(schedule, round_bytes);
     schedule.shared_bytes = schedule.warp_bytes * (tile.threads / warp_threads);
     for (const Level& level : levels_) {
@@ -106,8 +145,7 @@ class Scheduler {
     if (!levels_.empty()) schedule.shared_bytes += vector_bytes;  // the ticket
     size_loop(schedule);
     schedule.resident_tiles = resident_tiles(schedule);
-    schedule.tiles_ahead =
-        static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
+    if (!pass_.only_last) schedule.tiles_ahead = static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
     return schedule;
   }
 
@@ -134,24 +172,21 @@ class Scheduler {
                                            is_filtered(output) ? 1 : 0));
       }
     }
+    for (int step = 0; step < std::ssize(pass_.steps); ++step) {
+      if (!is_marked(graph_, pass_.steps[step])) continue;
+      schedule.marks.push_back({step, schedule.tile.items, static_cast<int>(schedule.warp_bytes)});
+      schedule.warp_bytes += round_up(warp_threads * schedule.tile.items / 8, vector_bytes);
+    }
   }
 
   void size_loop(FlatSchedule& schedule) const {
-    std::int64_t instructions = 1;
-    for (const Step& step : pass_.steps)
-      if (step.vertex != none && step.kind != Step::Kind::load)
-        instructions += graph_.vertices[step.vertex].map.count + graph_.vertices[step.vertex].scan.advance.count;
     int most = schedule.tile.items;
     for (const StagePlace& output : schedule.outputs) most = std::min(most, output.items);
 
-    int whole_vectors = 1;  // the fewest items that fill 16-byte accesses to every stream
-    for (const auto* streams : {&inputs_, &outputs_})
-      for (const Stream& stream : *streams)
-        whole_vectors = std::max(whole_vectors, vector_bytes / std::gcd(vector_bytes, stream.width));
-    const int affordable = power_of_two_up_to(tuning::unrolled_instructions / instructions);
+    const int affordable = power_of_two_up_to(tuning::unrolled_instructions / instructions_of_item(graph_, pass_));
     const int in_registers = power_of_two_up_to(
         tuning::group_bytes / std::max<std::int64_t>(total_width(inputs_) + total_width(outputs_), 1));
-    schedule.group = std::min({whole_vectors, in_registers, most, std::max(affordable, 4)});
+    schedule.group = std::min({whole_vectors(), in_registers, most, std::max(affordable, 4)});
     schedule.batch = std::max(schedule.group, std::min({tuning::unrolled_items, affordable, most}));
   }
 
@@ -170,9 +205,14 @@ class Scheduler {
   const DeviceLimits& gpu_;
   std::vector<Stream> inputs_;
   std::vector<Stream> outputs_;
+  std::vector<int> besides_;
 };
 
 }  // namespace
+
+bool is_marked(const Graph& graph, const Step& step) {
+  return step.kind == Step::Kind::marks || (step.kind == Step::Kind::edge && step.line != none && graph.lines[step.line].is_row());
+}
 
 FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
                            std::span<const TileShape> tiles, const DeviceLimits& gpu) {

@@ -19,12 +19,19 @@ struct FlatSchedule {
   int batch = 1;  // the items in a loop's unrolled body
   std::vector<StagePlace> inputs;
   std::vector<StagePlace> outputs;
+  std::vector<StagePlace> marks;
+  std::vector<int> besides;  // loads that read another's stage
+  int row = none;  // a line, if a tile holds whole rows of it
+  int rows_together = 1;  // how many of them keep the tiles aligned
   std::int64_t warp_bytes = 0;
   std::vector<std::int64_t> level_offsets;  // of each level's room, after the warps' stages
   std::int64_t shared_bytes = 0;
   int resident_tiles = 1;  // on a multiprocessor
   int tiles_ahead = 0;     // to prefetch
 };
+
+/// Whether a step is a bit for each item in shared memory.
+bool is_marked(const Graph& graph, const Step& step);
 
 /// Picks the tile. If none fits the device, it is the smallest, and the launch checks refuse it.
 FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,

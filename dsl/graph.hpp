@@ -16,13 +16,24 @@ struct Vertex {
   boost::container::small_vector<int, 4> operands;
 
   int region = none;
-  int first = none;  // numbers: where an iota or a slice starts, and where a slice ends
-  int end = none;
-  Access access = Access::aligned;
+  int first = none;  // numbers: the node's `first`, and one past the last item that a view reads
+  int end_of_view = none;
+  Addressing addressing;
+  int line = none;
+  End end = End::first;  // for a neighbour that is `adjacent`, the end towards which it lies
+  bool adjacent = false;
+  bool read_apart = false;  // other items than its own read it
+  int digit = 0;
   Function map;
   ScanCode scan;
-  ScanOrder order;
-  bool has_init = false;
+  ScanForm form;
+  Name atomic{};
+  std::vector<int> tables;
+};
+
+struct GraphTable {
+  int vertex;
+  bool row_major;  // otherwise it is a source with strides of its own
 };
 
 struct GraphOutput {
@@ -31,7 +42,7 @@ struct GraphOutput {
   int vertex = none;
   int region = none;
   int capacity = none;  // a number
-  Access access = Access::aligned;
+  Addressing addressing{};
   bool may_overflow = false;  // only the data can tell whether the items fit
   bool staged = false;        // a GPU writes it through a buffer of its own
   Overlap overlap = Overlap::none;
@@ -42,6 +53,8 @@ struct GraphOutput {
 struct Graph {
   std::vector<Vertex> vertices;  // operands come before their users
   std::vector<GraphOutput> outputs;
+  std::vector<GraphTable> tables;
+  std::vector<Line> lines;
   Code code;
 
   /// For each number that is a length: 0 and 1 as they are, and any other rounded up to a power of two.
@@ -49,6 +62,10 @@ struct Graph {
 
   /// The numbers that every job has.
   static constexpr int one = 0;
+
+  [[nodiscard]] std::int64_t most_of(int length) const {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(size_classes[length], 1ULL << 62));
+  }
 
   [[nodiscard]] Digest digest(std::span<const TileShape> tiles, const DeviceLimits* gpu) const;
 };

@@ -1,11 +1,12 @@
-#include "sweep/detail/node.hpp"
-
+// The nodes that compute.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
-#include <unordered_map>
+#include <cstring>
 
+#include "dsl/node_parts.hpp"
+#include "sweep/detail/scan_over.hpp"
 #include "sweep/error.hpp"
 
 namespace sweep::detail {
@@ -13,44 +14,35 @@ namespace {
 
 constexpr int deepest_expression = 2000;  // planning and destruction recurse
 
-NodePtr sealed(Node&& node) {
-  for (const NodePtr& operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
-  if (node.depth > deepest_expression)
-    throw Error(
-        fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
-  return std::make_shared<const Node>(std::move(node));
+Shape broadcast_shapes(const Shape& a, const Shape& b) {
+  if (a == b) return a;
+  std::array extents = a.extents();
+  for (int axis = 0; axis < std::max(a.rank(), b.rank()); ++axis) {
+    const std::int64_t other = b.extents()[axis];
+    if (a.rank() != b.rank() || (extents[axis] != other && extents[axis] != 1 && other != 1))
+      throw ShapeError(fmt::format("operands of shapes {} and {} do not match: extents must be equal, or 1",
+                                   a.to_string(), b.to_string()));
+    if (other != 1) extents[axis] = other;
+  }
+  return Shape(std::span(extents).first(a.rank()));
 }
 
-Node leaf(Node::Kind kind, const Layout* element, const Shape& shape) {
-  Node node;
-  node.kind = kind;
-  node.element = element;
-  node.shape = shape;
-  return node;
-}
-
-bool broadcasts(const Node& node) { return !node.data_dependent && node.shape.size() == 1; }
-
-// A node over operands that are read item by item. Lengths that depend on the data are compared when they are known.
-Node aligned(Node::Kind kind, const Layout* element, std::vector<NodePtr> operands) {
-  Node node = leaf(kind, element, Shape());
+// Lengths that depend on the data are compared when they are known.
+void take_common_shape(Node& node, const std::vector<NodePtr>& operands) {
   for (const NodePtr& pointer : operands) {
     const Node& operand = *pointer;
-    if (broadcasts(operand)) {
-      if (node.shape.rank() == 0) node.shape = operand.shape;
-    } else if (broadcasts(node) || (node.data_dependent && !operand.data_dependent)) {
+    if (operand.is_single()) {
+      if (node.is_single() && node.shape.rank() < operand.shape.rank()) node.shape = operand.shape;
+    } else if (node.is_single() || (node.data_dependent && !operand.data_dependent)) {
       node.shape = operand.shape;
       node.data_dependent = operand.data_dependent;
-    } else if (!operand.data_dependent && operand.shape != node.shape) {
-      throw ShapeError(fmt::format("operands of shapes {} and {} do not match: extents must be equal, or 1",
-                                   node.shape.to_string(), operand.shape.to_string()));
+    } else if (!operand.data_dependent) {
+      node.shape = broadcast_shapes(node.shape, operand.shape);
     }
   }
-  node.operands = std::move(operands);
-  return node;
 }
 
-/// A map of no operands.
+/// Gives one value, whatever its operands.
 class ScalarBody final : public MapBody {
  public:
   ScalarBody(const Layout* element, const void* value, Literals literals)
@@ -65,7 +57,7 @@ class ScalarBody final : public MapBody {
     return trace.function();
   }
 
-  void run(const Column* /*operands*/, void* results, bool* /*faults*/, int count) const override {
+  void run(const Column* /*operands*/, void* results, HostFault* /*faults*/, int count) const override {
     for (int i = 0; i < count; ++i) std::ranges::copy(bytes_, static_cast<std::byte*>(results) + i * bytes_.size());
   }
 
@@ -75,46 +67,69 @@ class ScalarBody final : public MapBody {
   Literals literals_;
 };
 
-/// Moves a slice towards the inputs, so that only its own items are read.
-class Slicer {
+/// Gives its operand.
+class CopyBody final : public MapBody {
  public:
-  Slicer(std::int64_t first, std::int64_t count) : first_(first), count_(count) {}
+  explicit CopyBody(const Layout* element) : element_(element) {}
 
-  NodePtr operator()(const NodePtr& node) {
-    if (const auto found = done_.find(node.get()); found != done_.end()) return found->second;
-    return done_[node.get()] = slice(node);
+  Function trace(Code& code) const override {
+    Trace trace(code, Literals::compiled_in);
+    for (std::uint32_t i = 0; const Leaf& leaf : element_->leaves)
+      trace.record(Opcode::result, leaf.type, {trace.argument(leaf.type, 0, i++)});
+    return trace.function();
+  }
+
+  void run(const Column* operands, void* results, HostFault* faults, int count) const override {
+    std::memcpy(results, operands[0].items, static_cast<std::size_t>(count) * element_->size);
+    if (faults) std::copy_n(operands[0].faults, count, faults);
   }
 
  private:
-  NodePtr slice(const NodePtr& whole) {
-    if (whole->kind == Node::Kind::source)
-      return source_node(whole->element, whole->region.sliced(first_, count_, whole->element->size));
-    Node part = *whole;
-    part.shape = whole->shape.with_length(count_);
-    if (whole->kind == Node::Kind::iota || whole->kind == Node::Kind::slice) {
-      part.first += first_;
-    } else if (whole->kind == Node::Kind::map && std::ranges::none_of(whole->operands, &Node::data_dependent)) {
-      for (NodePtr& operand : part.operands)
-        if (operand->shape == whole->shape) operand = (*this)(operand);
-    } else {
-      part = leaf(Node::Kind::slice, whole->element, part.shape);
-      part.first = first_;
-      part.operands = {whole};
-    }
-    return sealed(std::move(part));
-  }
-
-  std::int64_t first_;
-  std::int64_t count_;
-  std::unordered_map<const Node*, NodePtr> done_;
+  const Layout* element_;
 };
+
+Node::Loop loop_of(const Node& node) {
+  if (node.kind == Node::Kind::scan && node.form.reverse) return Node::Loop::reverse;
+  if (node.kind == Node::Kind::scan || node.kind == Node::Kind::filter) return Node::Loop::forward;
+  if (node.kind == Node::Kind::map || node.kind == Node::Kind::reshape)
+    for (const NodePtr& operand : node.operands)
+      if (operand->loop != Node::Loop::no_loop && !operand->is_single()) return operand->loop;
+  return Node::Loop::no_loop;
+}
 
 }  // namespace
 
+NodePtr sealed(Node&& node) {
+  for (const NodePtr& operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
+  if (node.on_gpu) node.depth = std::max(node.depth, node.on_gpu->depth + 1);
+  if (node.depth > deepest_expression)
+    throw Error(
+        fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
+  node.loop = loop_of(node);
+  return std::make_shared<const Node>(std::move(node));
+}
+
+Node leaf(Node::Kind kind, const Layout* element, const Shape& shape) {
+  Node node;
+  node.kind = kind;
+  node.element = element;
+  node.shape = shape;
+  return node;
+}
+
+Node aligned(Node::Kind kind, const Layout* element, std::vector<NodePtr> operands) {
+  Node node = leaf(kind, element, Shape());
+  take_common_shape(node, operands);
+  for (NodePtr& operand : operands)
+    if (!operand->is_single() && !operand->data_dependent && operand->shape != node.shape)
+      operand = broadcast_node(operand, node.shape);
+  node.operands = std::move(operands);
+  return node;
+}
+
 const Shape& Node::known_shape() const {
   if (data_dependent)
-    throw ShapeError(
-        "the length of this expression depends on the data; to count its items, run it with into or to_array");
+    throw ShapeError("the length of this expression depends on the data; write sweep::count(x) to get it on the device");
   return shape;
 }
 
@@ -131,8 +146,25 @@ NodePtr scalar_node(const Layout* element, const void* value, Literals literals,
   return sealed(std::move(node));
 }
 
-NodePtr iota_node(std::int64_t count) {
-  return sealed(leaf(Node::Kind::iota, layout_of<std::int64_t>(), Shape::of(count)));
+NodePtr full_node(const NodePtr& item, const Shape& shape) {
+  Node node = leaf(Node::Kind::map, item->element, shape);
+  node.map = std::make_shared<CopyBody>(item->element);
+  node.operands = {item};
+  return sealed(std::move(node));
+}
+
+NodePtr constant_like(const NodePtr& frame, const NodePtr& scalar) {
+  if (!frame->data_dependent) return full_node(scalar, frame->shape);
+  Node node = aligned(Node::Kind::map, scalar->element, {scalar, frame});
+  node.map = std::make_shared<CopyBody>(scalar->element);
+  return sealed(std::move(node));
+}
+
+NodePtr frame_of(std::vector<NodePtr> operands) {
+  Node frame;
+  take_common_shape(frame, operands);
+  if (frame.data_dependent) return *std::ranges::find_if(operands, &Node::data_dependent);
+  return full_node(scalar_expression<bool>(c<false>).node(), frame.shape);
 }
 
 NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std::vector<NodePtr> operands) {
@@ -141,13 +173,18 @@ NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std
   return sealed(std::move(node));
 }
 
-NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> items, NodePtr init,
-                  ScanOrder order) {
-  Node node = aligned(Node::Kind::scan, element, std::move(items));
+void require_one_for_each_line(const Node& state, int axis) {
+  if (state.shape.rank() > 0 && state.shape.extent(axis) != 1)
+    throw ShapeError(fmt::format("an init or a carry of shape {} must have an extent of 1 along the scan's axis {}",
+                                 state.shape.to_string(), axis));
+}
+
+NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> operands,
+                  ScanForm form, int axis) {
+  Node node = aligned(Node::Kind::scan, element, std::move(operands));
   node.scan = std::move(body);
-  node.order = order;
-  node.has_init = init != nullptr;
-  if (init) node.operands.push_back(std::move(init));
+  node.form = form;
+  node.along = Along(node.shape, axis);
   return sealed(std::move(node));
 }
 
@@ -158,15 +195,21 @@ NodePtr filter_node(NodePtr items, NodePtr mask) {
   return sealed(std::move(node));
 }
 
-NodePtr slice_node(const NodePtr& items, std::int64_t first, std::int64_t count) {
-  static_cast<void>(items->shape.sliced(first, count));  // checks the range
-  return Slicer(first, count)(items);
-}
+NodePtr ends_node(NodePtr items, int axis, End end, NodePtr if_empty) {
+  const Shape shape = axis == all_axes ? Shape() : items->shape.with_extent(axis, 1);
+  if (shape.size() == 0) return source_node(items->element, Region::row_major(nullptr, Device::host(), shape));
+  if (items->shape.size() == 0) {
+    if (if_empty) return broadcast_node(if_empty, shape);
+    throw ShapeError(fmt::format("last, or a reduction with no identity and no init, needs an item; shape {} is empty",
+                                 items->shape.to_string()));
+  }
+  if (!items->data_dependent && items->shape.size() == shape.size()) return reshape_node(items, shape);
 
-NodePtr last_node(NodePtr items) {
-  if (items->shape.size() == 0) throw ShapeError("last needs an item, and its operand is empty");
-  Node node = leaf(Node::Kind::last, items->element, Shape());
+  Node node = leaf(Node::Kind::ends, items->element, shape);
+  node.along = Along(items->shape, axis);
+  node.end = end;
   node.operands = {std::move(items)};
+  if (if_empty && node.operands[0]->data_dependent) node.operands.push_back(std::move(if_empty));
   return sealed(std::move(node));
 }
 

@@ -1,7 +1,5 @@
 #include "dsl/overlap.hpp"
 
-#include <cstring>
-
 namespace sweep::dsl {
 
 // Addresses are unified, so regions on different devices are apart unless they really are the same memory.
@@ -15,7 +13,7 @@ bool may_overlap(const detail::FlatRegion& a, const detail::FlatRegion& b) {
 
 bool same_items(const detail::FlatRegion& a, const detail::FlatRegion& b) {
   return a.data == b.data && a.size == b.size && a.item_bytes == b.item_bytes && a.stride() == b.stride() &&
-         a.axes.rank == b.axes.rank && (a.axes.rank == 1 || std::memcmp(&a.axes, &b.axes, sizeof(a.axes)) == 0);
+         a.axes.rank == b.axes.rank && (a.axes.rank == 1 || a.axes == b.axes);
 }
 
 }  // namespace sweep::dsl

@@ -10,7 +10,7 @@ struct ItemSet {
   Quantity length;
   int bound = none;  // a number
   int parent = none;
-  int mask = none;  // a vertex
+  int filter = none;  // a vertex that selects them
 };
 
 struct Placement {
@@ -21,17 +21,30 @@ struct Placement {
   int pass = none;
   int after = none;
 
-  /// The pass that would store it, for a slice's operand, a `last` and an output.
+  /// The pass that would store it.
   int home = none;
+
+  /// The `ends` vertex whose pass can store it too: itself, or the one that a map is computed from.
+  int ends = none;
 
   bool may_be_faulty = false;
   std::vector<Check> checks;
 };
 
+/// What a stage asks of its pass, and what all the stages of a pass ask together.
+struct Needs {
+  std::optional<bool> reverse{};
+  bool flat = false;  // it takes the items in one run
+  int down = none;    // a line with a stride
+  std::vector<int> rows{};
+};
+
 struct PassOutline {
   int items = none;
-  std::optional<bool> reverse;
+  Needs needs;
   std::string reason;
+  Pass::Kind kind = Pass::Kind::loop;
+  bool closed = false;  // no other stage may join it
 };
 
 struct Placements {
@@ -45,6 +58,12 @@ struct Placements {
 
 /// Whether an output is a contiguous input on its way to contiguous memory, which needs no pass.
 bool is_plain_copy(const Graph& graph, const GraphOutput& output);
+
+/// Whether a vertex's items can be read in any order without a pass that stores them.
+bool is_addressable(const Vertex& vertex);
+
+/// Whether each of these rows lies within one row of a matrix as wide as the stride of `down`.
+bool rows_fit(const Graph& graph, const std::vector<int>& rows, int down);
 
 Placements place(const Graph& graph);
 

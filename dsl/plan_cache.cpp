@@ -1,6 +1,6 @@
 // From a request to a job. Planning and emitting happen once for each graph.
 #include "dsl/digest_cache.hpp"
-#include "dsl/emit_flat.hpp"
+#include "dsl/emit_pass.hpp"
 #include "dsl/planner.hpp"
 
 namespace sweep::detail {
@@ -10,7 +10,7 @@ Plan make_plan(const dsl::Graph& graph, std::span<const TileShape> tiles, const 
   Plan plan = dsl::plan_passes(graph);
   if (gpu)
     for (std::size_t i = 0; i < plan.passes.size(); ++i)
-      plan.passes[i].kernel = dsl::emit_flat(graph, plan, static_cast<int>(i), tiles, *gpu);
+      plan.passes[i].kernel = dsl::emit_pass({graph, plan, plan.passes[i], static_cast<int>(i) + 1, tiles, *gpu});
   return plan;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sweep/detail/make_node.hpp"
 #include "sweep/detail/plan.hpp"
 
 namespace sweep::detail {
@@ -133,12 +134,6 @@ std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, con
     job->owners.push_back(request.outputs[i].destination.owner);
   }
   return job;
-}
-
-std::optional<Device> device_of(const Job& job) {
-  const auto on_gpu = std::ranges::find_if(
-      job.regions, [](const FlatRegion& region) { return !region.device.is_host() && region.size > 0; });
-  return on_gpu != job.regions.end() ? std::optional(on_gpu->device) : std::nullopt;
 }
 
 }  // namespace sweep::detail

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "sweep/detail/region.hpp"
 #include "sweep/error.hpp"
@@ -38,16 +39,29 @@ Strides Shape::row_major_strides() const {
 
 std::string Shape::to_string() const { return fmt::format("({})", fmt::join(std::span(extents_).first(rank_), ", ")); }
 
-Shape Shape::with_length(std::int64_t length) const {
+Shape Shape::with_extent(int axis, std::int64_t extent) const {
   std::array extents = extents_;
-  extents[0] = length;
+  extents[axis] = extent;
   return Shape(std::span(extents).first(rank_));
+}
+
+Shape Shape::reshaped(std::span<const std::int64_t> extents) const {
+  std::vector<std::int64_t> wanted(extents.begin(), extents.end());
+  if (const auto rest = std::ranges::find(wanted, -1); rest != wanted.end()) {
+    *rest = 1;
+    const std::int64_t others = Shape(wanted).size();
+    *rest = others > 0 ? size_ / others : 0;
+  }
+  const Shape shape(wanted);
+  if (shape.size() != size_)
+    throw ShapeError(fmt::format("shape {} cannot become shape ({}): the number of items differs", to_string(), fmt::join(extents, ", ")));
+  return shape;
 }
 
 Shape Shape::sliced(std::int64_t first, std::int64_t count) const {
   if (first < 0 || count < 0 || first > extent(0) - count)
     throw ShapeError(fmt::format("a slice of {} items from {} is outside shape {}", count, first, to_string()));
-  return with_length(count);
+  return with_extent(0, count);
 }
 
 Region reshaped(const Region& region, const Shape& shape) {

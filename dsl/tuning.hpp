@@ -34,4 +34,37 @@ inline constexpr int unrolled_instructions = 1024;
 /// A thread's registers: these, and a few for each word of carry and of its group.
 inline constexpr int base_registers = 32;
 
+/// The input in a tile that waits for no other.
+inline constexpr std::int64_t free_tile_bytes = std::int64_t{16} * 1024;
+
+/// A matrix's tile: its threads, its input, and the bytes of one of its rows. Each of its columns waits on its own, so
+/// it is larger than a flat one.
+inline constexpr int matrix_threads = 256;
+inline constexpr std::int64_t matrix_tile_bytes = std::int64_t{64} * 1024;
+inline constexpr int tile_row_bytes = 256;
+inline constexpr int fewest_resident_matrix_tiles = 3;
+inline constexpr int most_thread_rows = 64;
+inline constexpr int matrix_batch = 4;
+inline constexpr int matrix_registers = 64;
+
+/// The most words of state that a thread keeps for its columns.
+inline constexpr int column_state_words = 16;
+
+/// Threads walk whole columns if those are this short, or if each multiprocessor then has this many threads.
+inline constexpr int short_column = 32;
+inline constexpr int column_threads_to_fill = 256;
+inline constexpr int column_threads = 64;
+inline constexpr int column_batch = 8;
+
+/// The least that global memory moves.
+inline constexpr int sector_bytes = 32;
+
+/// A thread's items in a pass that gathers or scatters.
+inline constexpr int striped_items = 4;
+
+/// A radix sort: the items that a thread counts, and the bytes that it orders.
+inline constexpr int counted_items = 64;
+inline constexpr int sorted_bytes = 128;
+inline constexpr int resident_sort_tiles = 3;
+
 }  // namespace sweep::dsl::tuning

@@ -4,9 +4,7 @@
 // what is quoted. A state machine can: each byte maps states to states, and composing such maps is associative.
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdint>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <optional>
@@ -14,11 +12,13 @@
 #include <string>
 #include <string_view>
 #include <sweep/sweep.hpp>
-#include <system_error>
 #include <utility>
 #include <vector>
 
+#include "files.hpp"
+
 namespace sw = sweep;
+using examples::counted;
 
 namespace {
 
@@ -111,37 +111,9 @@ char guess_delimiter(std::string_view text) {
   return best[0];
 }
 
-std::int64_t line_of(std::string_view text, const char* place) {
-  std::int64_t line = 1;
-  for (const char* byte = text.data(); byte != place; ++byte)
-    line += *byte == '\n' || (*byte == '\r' && byte[1] != '\n');
-  return line;
-}
-
-/// The file's bytes, and a line break in case its last record has none.
-std::string read_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) text.append(chunk.data(), file.gcount());
-  if (!file.eof()) throw std::runtime_error(std::generic_category().message(errno));
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw std::runtime_error("this is UTF-16; save it as UTF-8, as with iconv -f UTF-16 -t UTF-8");
-  if (const std::size_t nul = text.find('\0'); nul != std::string::npos)
-    throw std::runtime_error("line " + std::to_string(line_of(text, &text[nul])) +
-                             " has a NUL byte, so this is UTF-16 or not text; save it as CSV in UTF-8");
-  text += '\n';
-  return text;
-}
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
-}
-
 void report(const std::string& path, std::optional<char> delimiter) {
-  const std::string file = read_text(path);
+  const std::string file = examples::read_text(path);
   std::string_view text = file;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) {  // Excel's way to name the delimiter
     delimiter = delimiter.value_or(text[4]);
     text.remove_prefix(5);
@@ -151,7 +123,7 @@ void report(const std::string& path, std::optional<char> delimiter) {
   const Index index = index_of(text, *delimiter);
   if (index.open_quote)
     throw std::runtime_error("the quote that opens a field on line " +
-                             std::to_string(line_of(file, &text[*index.open_quote])) + " is never closed");
+                             std::to_string(examples::line_of(file, &text[*index.open_quote])) + " is never closed");
 
   std::cout << counted(index.record_ends.size(), "record") << ", " << counted(index.field_ends.size(), "field");
   if (const auto widths = records_by_width(index); !widths.empty()) {

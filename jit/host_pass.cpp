@@ -2,49 +2,15 @@
 #include <algorithm>
 #include <cstring>
 
-#include "jit/run.hpp"
+#include "jit/host_context.hpp"
+#include "jit/host_edges.hpp"
+#include "jit/host_items.hpp"
 
 namespace sweep::jit {
 namespace {
 
 constexpr int most_chunk_items = 512;
-constexpr std::array<bool, most_chunk_items> no_faults{};
-
-// Calls `f` with the size as a constant where it is a usual one, so that copies of that size become moves.
-template <class F>
-void with_item_size(std::size_t size, const F& f) {
-  switch (size) {
-    case 1: return f(std::integral_constant<std::size_t, 1>{});
-    case 2: return f(std::integral_constant<std::size_t, 2>{});
-    case 4: return f(std::integral_constant<std::size_t, 4>{});
-    case 8: return f(std::integral_constant<std::size_t, 8>{});
-    default: return f(size);
-  }
-}
-
-void copy_items(std::byte* to, std::int64_t to_stride, const void* from, std::int64_t from_stride, int count,
-                std::size_t size) {
-  if (count == 0) return;
-  if (to_stride == 1 && from_stride == 1) return static_cast<void>(std::memcpy(to, from, count * size));
-  with_item_size(size, [&](auto bytes) {
-    const auto width = static_cast<std::int64_t>(bytes);
-    for (int i = 0; i < count; ++i)
-      std::memcpy(to + i * to_stride * width, static_cast<const std::byte*>(from) + i * from_stride * width, bytes);
-  });
-}
-
-int copy_kept(std::byte* to, const void* from, const bool* mask, int count, std::size_t size) {
-  std::size_t kept = 0;
-  with_item_size(size, [&](auto bytes) {
-    std::size_t place = 0;
-    for (int i = 0; i < count; ++i) {
-      std::memcpy(to + place * bytes, static_cast<const std::byte*>(from) + i * bytes, bytes);
-      place += mask[i] ? 1 : 0;
-    }
-    kept = place;
-  });
-  return static_cast<int>(kept);
-}
+constexpr std::array<HostFault, most_chunk_items> no_faults{};
 
 class HostPass {
  public:
@@ -52,13 +18,17 @@ class HostPass {
       : pass_(pass),
         workspace_(workspace),
         job_(*workspace.job),
+        context_(pass, workspace),
         counts_(pass.domains.size()),
         totals_(pass.domains.size()) {}
 
   void run() {
-    if (pass_.needs_no_fault && workspace_.status->fault != 0) return;
-    const std::int64_t length = passes_all(pass_.checks) ? value_of(pass_.length) : 0;
-    if (length > 0) run_items(length);
+    if (workspace_.status && workspace_.status->fault != 0) return;
+    length_ = passes_all(pass_.checks) ? workspace_.value_of(pass_.length) : 0;
+    if (!has_valid_offsets()) length_ = 0;
+    run_items();
+    for (const Store& store : pass_.stores)
+      if (store.kind == Store::Kind::ends && store.other != none && totals_[store.domain] == 0) store_end(store, store.other, 0, 0);
     for (std::size_t domain = 0; domain < pass_.domains.size(); ++domain)
       if (const int slot = pass_.domains[domain].length_slot; slot != none)
         workspace_.status->length(slot) = totals_[domain];
@@ -68,45 +38,90 @@ class HostPass {
  private:
   struct Working {
     Column column{nullptr, no_faults.data()};
-    Memory state;
+    Memory states;
     Memory items;
-    std::unique_ptr<std::array<bool, most_chunk_items>> faults;
+    std::unique_ptr<std::array<HostFault, most_chunk_items>> faults;
     bool started = false;
     int destination = none;  // a buffer that the step writes itself
   };
 
-  [[nodiscard]] std::int64_t value_of(Quantity quantity) const {
-    return quantity.on_device ? workspace_.status->length(quantity.index) : job_.numbers[quantity.index];
+  void raise(const Status& found) const {
+    if (workspace_.status->fault == 0) *workspace_.status = found;
   }
 
-  void raise(Fault fault, std::int64_t left = 0, std::int64_t right = 0) const {
-    if (workspace_.status->fault == 0) *workspace_.status = {static_cast<long long>(fault), left, right};
+  // `item` counts within a domain's chunk.
+  void raise(HostFault fault, int domain, int item) const {
+    for (; domain > root_domain; domain = pass_.domains[domain].parent) {
+      const bool* mask = flags_of(pass_.domains[domain].mask);
+      int place = 0;
+      for (int kept = 0; !mask[place] || kept < item; ++place) kept += mask[place] ? 1 : 0;
+      item = place;
+    }
+    raise(context_.status_of(fault, first_ + item));
   }
 
   bool passes_all(const std::vector<Check>& checks) const {  // NOLINT(modernize-use-nodiscard): it raises too
     return std::ranges::all_of(checks, [&](const Check& check) {
-      const bool passed = passes(check.fault, value_of(check.left), value_of(check.right));
-      if (!passed) raise(check.fault, value_of(check.left), value_of(check.right));
+      const Status found{static_cast<long long>(check.fault), workspace_.value_of(check.left), workspace_.value_of(check.right), -1};
+      const bool passed = passes(check.fault, found.left, found.right);
+      if (!passed) raise(found);
       return passed;
     });
   }
 
-  void raise_if_faulty(int step, int count, const bool* mask = nullptr) const {
-    if (!pass_.steps[step].may_be_faulty) return;
-    for (int i = 0; i < count; ++i)
-      if (working_[step].column.faults[i] && (!mask || mask[i])) return raise(Fault::division_by_zero);
+  [[nodiscard]] bool has_valid_offsets() const {
+    return std::ranges::all_of(pass_.steps, [&](const Step& step) {
+      const Status found = step.kind == Step::Kind::marks ? offsets_of(step).check(length_) : Status{};
+      if (found.fault != 0) raise(found);
+      return found.fault == 0;
+    });
   }
 
-  void run_items(std::int64_t length) {
-    const std::int64_t start = pass_.only_last ? length - 1 : 0;
-    chunk_items_ = static_cast<int>(std::min<std::int64_t>(length - start, most_chunk_items));
+  void raise_if_faulty(int step, int domain, const bool* mask = nullptr) const {
+    if (!pass_.steps[step].may_be_faulty) return;
+    for (int i = 0; i < counts_[domain]; ++i)
+      if (const HostFault fault = working_[step].column.faults[i]; fault != 0 && (!mask || mask[i])) return raise(fault, domain, i);
+  }
+
+  [[nodiscard]] const bool* flags_of(int step) const { return static_cast<const bool*>(working_[step].column.items); }
+
+  [[nodiscard]] const std::byte* item_of(int step, int item) const {
+    return static_cast<const std::byte*>(working_[step].column.items) + std::int64_t{item} * pass_.steps[step].element->size;
+  }
+
+  [[nodiscard]] const Axes& axes_of(const Addressing& addressing) const {
+    static const Axes packed;
+    return addressing.is_packed() ? packed : job_.axes[addressing.axes];
+  }
+
+  [[nodiscard]] std::byte* place_in(int buffer, std::int64_t index) const {
+    const Buffer& memory = job_.plan->buffers[buffer];
+    return workspace_.address(buffer) + axes_of(memory.addressing).offset_of(index) * memory.element->size;
+  }
+
+  [[nodiscard]] HostOffsets offsets_of(const Step& marks) const {
+    return {workspace_.address(marks.buffer), axes_of(marks.addressing), job_.plan->buffers[marks.buffer].element->leaves[0].type,
+            workspace_.value_of(marks.count)};
+  }
+
+  [[nodiscard]] Along along(int line) const {
+    Along found;
+    found.stride = line == none ? 1 : job_.numbers[job_.plan->lines[line].stride];
+    found.extent = line == none ? length_ : job_.numbers[job_.plan->lines[line].extent];
+    return found;
+  }
+
+  void run_items() {
+    const std::int64_t start = pass_.only_last ? std::max<std::int64_t>(length_ - 1, 0) : 0;
+    chunk_items_ = static_cast<int>(std::clamp<std::int64_t>(length_ - start, 1, most_chunk_items));
     prepare_steps();
-    for (std::int64_t done = start; done < length; done += chunk_items_) {
-      counts_[root_domain] = static_cast<int>(std::min<std::int64_t>(length - done, chunk_items_));
-      first_ = pass_.reverse ? length - done - counts_[root_domain] : done;
+    for (std::int64_t done = start; done < length_; done += chunk_items_) {
+      counts_[root_domain] = static_cast<int>(std::min<std::int64_t>(length_ - done, chunk_items_));
+      first_ = pass_.reverse ? length_ - done - counts_[root_domain] : done;
+      context_.forget_other_faults();
       for (int step = 0; step < std::ssize(pass_.steps); ++step)
         if (pass_.steps[step].domain != uniform) run_step(step);
-      for (const Store& store : pass_.stores) run_store(store, length);
+      for (const Store& store : pass_.stores) run_store(store);
       for (std::size_t domain = 0; domain < counts_.size(); ++domain) totals_[domain] += counts_[domain];
     }
   }
@@ -117,68 +132,65 @@ class HostPass {
       const Step& step = pass_.steps[index];
       Working& working = working_[index];
       working.items = allocate(Device::host(), nullptr, chunk_items_, step.element->size);
-      if (step.kind == Step::Kind::scan) working.state = allocate(Device::host(), nullptr, 2, step.element->size);
+      if (step.kind == Step::Kind::scan) {
+        const std::int64_t states = 2 * along(step.line).stride;
+        working.states = allocate(Device::host(), nullptr, states, step.element->size);
+        std::fill_n(working.states.get(), states * step.element->size, std::byte{});
+      }
       if (step.may_be_faulty) {
-        working.faults = std::make_unique<std::array<bool, most_chunk_items>>();
+        working.faults = std::make_unique<std::array<HostFault, most_chunk_items>>();
         working.column.faults = working.faults->data();
       }
       if (step.domain == uniform) run_step(index);
     }
+    context_.keep_faults();
     for (const Store& store : pass_.stores) {
       const Step& step = pass_.steps[store.step];
-      if (step.domain == root_domain && step.kind != Step::Kind::load && !store.only_last && !pass_.in_place &&
-          is_packed(store.buffer))
+      if (store.kind == Store::Kind::items && step.domain == root_domain && step.kind != Step::Kind::load && !pass_.in_place &&
+          job_.plan->buffers[store.buffer].addressing.is_packed())
         working_[store.step].destination = store.buffer;
     }
   }
 
-  [[nodiscard]] bool is_packed(int buffer) const { return job_.plan->buffers[buffer].access < Access::strided; }
-
-  [[nodiscard]] std::byte* item_at(int buffer, int first, std::int64_t index) const {
-    return workspace_.address(buffer, first) +
-           workspace_.buffers[buffer].axes->offset_of(index) * job_.plan->buffers[buffer].element->size;
-  }
-
-  // Calls `copy(address, stride, i, count)` for each evenly spaced run among a buffer's items from `index`.
-  template <class Copy>
-  void for_each_run(int buffer, int first, std::int64_t index, int count, const Copy& copy) const {
-    const Axes& axes = *workspace_.buffers[buffer].axes;
-    const std::int64_t row = axes.extents[axes.rank - 1];
-    for (int i = 0, run = 0; i < count; i += run) {
-      run = axes.rank == 1 ? count : static_cast<int>(std::min<std::int64_t>(count - i, row - (index + i) % row));
-      copy(item_at(buffer, first, index + i), axes.strides[axes.rank - 1], i, run);
-    }
+  // Calls `f(offset, stride, i, count)` for each evenly spaced run of a load's or an iota's items.
+  void for_each_run_of(const Step& step, int count, const auto& f) const {
+    if (step.domain == uniform) f(0, 0, 0, count);
+    else if (step.shift == none) for_each_run(axes_of(step.addressing), first_, count, f);
+    else for_each_clamped_run(axes_of(step.addressing), first_ + job_.numbers[step.shift], count, workspace_.value_of(step.count), f);
   }
 
   void run_load(const Step& step, Working& working, int count) const {
-    const std::size_t size = step.element->size;
-    if (step.domain == uniform)
-      return copy_items(working.items.get(), 1, item_at(step.buffer, step.first, 0), 0, count, size);
-    if (is_packed(step.buffer) && !pass_.in_place) {
-      working.column.items = item_at(step.buffer, step.first, first_);
-      return;
-    }
-    for_each_run(step.buffer, step.first, first_, count,
-                 [&](const std::byte* from, std::int64_t stride, int i, int run) {
-                   copy_items(working.items.get() + i * size, 1, from, stride, run, size);
-                 });
+    const std::int64_t size = step.element->size;
+    const std::byte* items = workspace_.address(step.buffer, step.first);
+    for_each_run_of(step, count, [&](std::int64_t offset, std::int64_t stride, int i, int run) {
+      if (run == count && stride == 1 && !pass_.in_place) working.column.items = items + offset * size;
+      else copy_items(working.items.get() + i * size, 1, items + offset * size, stride, run, size);
+    });
   }
 
   void run_step(int index) {
     const Step& step = pass_.steps[index];
     Working& working = working_[index];
-    const bool is_uniform = step.domain == uniform;
-    std::byte* results = working.destination == none ? working.items.get() : item_at(working.destination, none, first_);
-    const int count = is_uniform ? chunk_items_ : counts_[step.domain];
+    std::byte* results = working.destination == none ? working.items.get() : place_in(working.destination, first_);
+    const int count = step.domain == uniform ? chunk_items_ : counts_[step.domain];
     working.column.items = results;
     operands_.clear();
     for (const int operand : step.operands) operands_.push_back(working_[operand].column);
 
     switch (step.kind) {
       case Step::Kind::load: run_load(step, working, count); break;
-      case Step::Kind::iota: {
-        const std::int64_t first = job_.numbers[step.first] + (is_uniform ? 0 : first_);
-        for (int i = 0; i < count; ++i) reinterpret_cast<std::int64_t*>(results)[i] = first + (is_uniform ? 0 : i);
+      case Step::Kind::iota:
+        for_each_run_of(step, count, [&](std::int64_t offset, std::int64_t stride, int first, int run) {
+          const std::int64_t start = job_.numbers[step.first] + offset;
+          for (int i = 0; i < run; ++i) reinterpret_cast<std::int64_t*>(results)[first + i] = start + i * stride;
+        });
+        break;
+      case Step::Kind::edge:
+      case Step::Kind::marks: {
+        const std::span flags(reinterpret_cast<bool*>(results), count);
+        std::ranges::fill(flags, false);
+        if (step.kind == Step::Kind::edge) mark_edges(flags, first_, along(step.line), step.end);
+        else offsets_of(step).mark(flags, first_, step.end);
         break;
       }
       case Step::Kind::map:
@@ -190,53 +202,102 @@ class HostPass {
     }
   }
 
+  // The items at which a scan starts anew; null if there is none.
+  const bool* heads_of(int index, ScanForm form, int count) {
+    const Step& step = pass_.steps[index];
+    const bool is_first_chunk = !std::exchange(working_[index].started, true);
+    if (!is_first_chunk && !form.has_heads && step.line == none) return nullptr;
+    const std::span heads = std::span(heads_).first(count);
+    if (form.has_heads) std::copy_n(flags_of(step.operands[form.items_among(step.operands.size())]), count, heads.begin());
+    else std::ranges::fill(heads, false);
+    if (step.line != none) mark_edges(heads, first_, along(step.line), form.reverse ? End::last : End::first);
+    else if (is_first_chunk) (form.reverse ? heads.back() : heads.front()) = true;
+    return heads.data();
+  }
+
   void run_scan(int index, std::byte* results, int count) {
     if (count == 0) return;
     const Step& step = pass_.steps[index];
     const Node& node = *job_.nodes[step.vertex];
-    for (const int operand : step.operands) raise_if_faulty(operand, count);
-    if (node.scan->run(operands_.data(), results, count, node.order, working_[index].state.get(),
-                       std::exchange(working_[index].started, true), node.has_init ? operands_.back().items : nullptr))
-      raise(Fault::division_by_zero);
+    for (const int operand : step.operands) raise_if_faulty(operand, step.domain);
+    const std::int64_t lines = along(step.line).stride;
+    int item = 0;
+    if (const HostFault fault = node.scan->run({operands_.data(), results, count, node.form, working_[index].states.get(),
+                                                node.form.has_init ? operands_.back().items : nullptr, heads_of(index, node.form, count),
+                                                lines, (first_ + (node.form.reverse ? count - 1 : 0)) % lines}, item))
+      raise(fault, step.domain, item);
   }
 
   void run_filter(const Step& step, std::byte* results) {
-    const int count = counts_[pass_.domains[step.domain].parent];
-    const auto* mask = static_cast<const bool*>(operands_[1].items);
-    raise_if_faulty(step.operands[1], count);
-    raise_if_faulty(step.operands[0], count, mask);
-    counts_[step.domain] = copy_kept(results, operands_[0].items, mask, count, step.element->size);
+    const int parent = pass_.domains[step.domain].parent;
+    const bool* mask = flags_of(step.operands[1]);
+    raise_if_faulty(step.operands[1], parent);
+    raise_if_faulty(step.operands[0], parent, mask);
+    counts_[step.domain] = copy_kept(results, operands_[0].items, mask, counts_[parent], step.element->size);
   }
 
-  void run_store(const Store& store, std::int64_t length) {
-    const Step& step = pass_.steps[store.step];
-    const int domain = std::max(step.domain, root_domain);
-    const int count = counts_[domain];
-    const auto* items = static_cast<const std::byte*>(working_[store.step].column.items);
-    raise_if_faulty(store.step, count);
-    if (count == 0 || working_[store.step].destination == store.buffer) return;
-    if (store.only_last) {
-      if (domain != root_domain || first_ + count == length)
-        std::memcpy(workspace_.address(store.buffer), items + std::int64_t{count - 1} * step.element->size,
-                    step.element->size);
-      return;
+  void run_store(const Store& store) {
+    const int count = counts_[store.domain];
+    if (store.edge == none) raise_if_faulty(store.step, store.domain);
+    if (count == 0) return;
+    switch (store.kind) {
+      case Store::Kind::items: return store_items(store);
+      case Store::Kind::scatter: return scatter(store);
+      case Store::Kind::ends: return store.edge == none ? store_end(store, store.step, count - 1, 0) : store_ends(store);
+      case Store::Kind::count: return;
     }
-    const std::int64_t place = domain == root_domain ? first_ : totals_[domain];
-    const std::int64_t room = job_.numbers[job_.plan->buffers[store.buffer].capacity] - place;
-    const std::size_t size = step.element->size;
-    for_each_run(store.buffer, none, place, static_cast<int>(std::clamp<std::int64_t>(room, 0, count)),
-                 [&](std::byte* to, std::int64_t stride, int i, int run) {
-                   copy_items(to, stride, items + i * size, 1, run, size);
+  }
+
+  void store_end(const Store& store, int step, int item, std::int64_t place) const {
+    if (const HostFault fault = working_[step].column.faults[item]; fault != 0) raise(context_.status_of(fault, first_ + item));
+    std::memcpy(place_in(store.buffer, place), item_of(step, item), pass_.steps[step].element->size);
+  }
+
+  void store_ends(const Store& store) const {
+    const Along lines = along(pass_.steps[store.edge].line);
+    const bool* is_end = flags_of(store.edge);
+    for (int i = 0; i < counts_[root_domain]; ++i)
+      if (is_end[i]) store_end(store, store.step, i, (first_ + i) / lines.period() * lines.stride + (first_ + i) % lines.stride);
+  }
+
+  void store_items(const Store& store) const {
+    if (working_[store.step].destination == store.buffer) return;
+    const Buffer& buffer = job_.plan->buffers[store.buffer];
+    const std::int64_t place = store.domain == root_domain ? first_ : totals_[store.domain];
+    const std::int64_t room = job_.numbers[buffer.capacity] - place;
+    const std::int64_t size = buffer.element->size;
+    for_each_run(axes_of(buffer.addressing), place, static_cast<int>(std::clamp<std::int64_t>(room, 0, counts_[store.domain])),
+                 [&](std::int64_t offset, std::int64_t stride, int i, int run) {
+                   copy_items(workspace_.address(store.buffer) + offset * size, stride, item_of(store.step, i), 1, run, size);
                  });
+  }
+
+  void scatter(const Store& store) {
+    raise_if_faulty(store.other, store.domain);
+    const Node& node = *job_.nodes[store.vertex];
+    const auto* places = static_cast<const std::int64_t*>(working_[store.other].column.items);
+    const Memory combined = allocate(Device::host(), nullptr, 1, node.element->size);
+    for (int i = 0; i < counts_[store.domain]; ++i) {
+      if (places[i] < 0 || places[i] >= node.shape.size()) continue;
+      std::byte* target = place_in(store.buffer, places[i]);
+      const std::array operands{Column{target, no_faults.data()}, Column{item_of(store.step, i), no_faults.data()}};
+      HostFault fault = 0;
+      node.map->run(operands.data(), combined.get(), &fault, 1);
+      if (fault != 0) raise(fault, store.domain, i);
+      std::memcpy(target, combined.get(), node.element->size);
+    }
   }
 
   const Pass& pass_;
   const Workspace& workspace_;
   const Job& job_;
+  HostContext context_;
   std::vector<Working> working_;      // by step
   std::vector<int> counts_;           // by domain: its items in this chunk
   std::vector<std::int64_t> totals_;  // by domain: its items in earlier chunks
   std::vector<Column> operands_;
+  std::array<bool, most_chunk_items> heads_{};
+  std::int64_t length_ = 0;
   int chunk_items_ = 0;
   std::int64_t first_ = 0;  // this chunk's first item
 };

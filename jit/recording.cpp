@@ -1,6 +1,8 @@
 // CUDA graphs: sweep's own, and its work inside a caller's.
 #include "jit/recording.hpp"
 
+#include <algorithm>
+
 #include <list>
 
 #include "jit/background.hpp"

@@ -15,25 +15,30 @@ namespace {
 
 using Launches = std::vector<std::optional<CheckedLaunch>>;
 
-// Checks and compiles every pass, before anything is written. A pass without items or checks has no launch.
+// It has no items, nothing to check, and no value to give for the lack of them.
+bool is_idle(const Pass& pass, const Job& job) {
+  return job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty() && !pass.has(Step::Kind::marks) &&
+         std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) == 0;
+}
+
+// Checks and compiles every pass, before anything is written.
 Launches launches_of(const Job& job, Device device) {
   Launches launches;
-  for (const Pass& pass : job.plan->passes) {
-    const bool is_idle = job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty();
-    launches.push_back(is_idle || device.is_host() ? std::nullopt : std::optional(prepare_on_gpu(pass, job, device)));
-  }
+  for (const Pass& pass : job.plan->passes)
+    launches.push_back(is_idle(pass, job) || device.is_host() ? std::nullopt : std::optional(prepare_on_gpu(pass, job, device)));
   return launches;
 }
 
 void check_devices(const Job& job, Device device) {
+  const FlatRegion* outputs = job.regions.data() + (job.regions.size() - job.plan->outputs.size());
   for (const FlatRegion& region : job.regions) {
     if (region.size == 0 || region.device == device) continue;
     if (!region.device.is_host())
       throw DeviceError(fmt::format(
           "an array on {} cannot be used by work on {}; bring it over with sweep::to_vector and sweep::from",
           region.device.name(), device.name()));
-    if (!region.is_contiguous())
-      throw DeviceError(fmt::format("a strided view of host memory cannot be used by work on {}", device.name()));
+    if (!region.is_contiguous() && &region >= outputs)
+      throw DeviceError(fmt::format("a strided view of host memory cannot be written by work on {}", device.name()));
   }
 }
 
@@ -79,21 +84,30 @@ class Run {
     return temporaries_.emplace_back(submission_.allocate(items, item_bytes)).get();
   }
 
-  void place(int buffer) {
-    Workspace::Place& place = workspace_.buffers[buffer];
-    const Buffer& described = plan_.buffers[buffer];
-    if (place.data) return;
-    if (described.region != none && !is_staged(buffer)) place = {region_of(buffer).data, &region_of(buffer).axes};
-    else place.data = allocate(job_->numbers[described.capacity], described.element->size);
+  // The bytes from the lowest of a region's items to the highest.
+  static std::span<std::byte> bytes_of(const FlatRegion& region) {
+    const FlatRegion::Span span = region.span();
+    return {region.data - (reinterpret_cast<std::intptr_t>(region.data) - span.first), static_cast<std::size_t>(span.end - span.first)};
+  }
+
+  void place(int buffer, const std::vector<std::byte*>& rooms) {
+    std::byte*& place = workspace_.buffers[buffer];
+    if (place) return;
+    if (const int room = plan_.buffers[buffer].room; room != none) {
+      place = rooms[room];
+    } else if (const FlatRegion& region = region_of(buffer); !is_staged(buffer) || region.size == 0) {
+      place = region.data;
+    } else {
+      const std::span<std::byte> bytes = bytes_of(region);
+      place = allocate(std::ssize(bytes), 1) + (region.data - bytes.data());
+    }
   }
 
   void place_buffers() {
+    std::vector<std::byte*> rooms;
+    for (const Room& room : plan_.rooms) rooms.push_back(allocate(job_->numbers[room.capacity], room.item_bytes));  // NOLINT(performance-inefficient-vector-operation): mostly none
     workspace_.buffers.resize(plan_.buffers.size());
-    for (const Pass& pass : plan_.passes) {
-      for (const Step& step : pass.steps)
-        if (step.kind == Step::Kind::load) place(step.buffer);
-      for (const Store& store : pass.stores) place(store.buffer);
-    }
+    for (const Pass& pass : plan_.passes) plan_.for_each_buffer(pass, [&](int buffer) { place(buffer, rooms); });
     if (!plan_.has_report()) return;
     const Report report(device_, plan_.length_slots);
     submission_.watch(report);
@@ -126,29 +140,34 @@ class Run {
     });
   }
 
+  [[nodiscard]] bool has_copy_on_gpu(int buffer) const { return workspace_.buffers[buffer] && is_staged(buffer) && region_of(buffer).size > 0; }
+
+  void upload_inputs() {
+    for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer) {
+      if (!has_copy_on_gpu(buffer) || std::ranges::count(plan_.outputs, buffer, &Written::buffer) > 0) continue;
+      const std::span<std::byte> bytes = bytes_of(region_of(buffer));
+      enqueue_transfer(submission_, {.to = workspace_.buffers[buffer] - (region_of(buffer).data - bytes.data()),
+                                     .from = bytes.data(), .items = std::ssize(bytes), .item_bytes = 1, .from_host = true});
+    }
+  }
+
+  void download_outputs() {
+    for (const auto [buffer, count] : plan_.outputs)
+      if (has_copy_on_gpu(buffer))
+        enqueue_transfer(submission_, {.to = region_of(buffer).data, .from = workspace_.buffers[buffer], .items = region_of(buffer).size,
+                                       .item_bytes = region_of(buffer).item_bytes, .to_host = true, .report = report_,
+                                       .slot = count.on_device ? count.index : none});
+  }
+
   void enqueue_on_gpu(const Launches& launches) {
-    const auto is_output = [&](int buffer) { return std::ranges::count(plan_.outputs, buffer, &Written::buffer) > 0; };
-    for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer)
-      if (std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer) && !is_output(buffer))
-        enqueue_transfer(
-            submission_,
-            {staged, region_of(buffer).data, region_of(buffer).size, region_of(buffer).item_bytes, false, true, {}});
+    upload_inputs();
     for (const auto [from, to, count] : plan_.copies)
-      enqueue_transfer(submission_, {region_of(to).data,
-                                     region_of(from).data,
-                                     job_->numbers[count],
-                                     region_of(to).item_bytes,
-                                     is_staged(to),
-                                     is_staged(from),
-                                     {}});
+      enqueue_transfer(submission_, {.to = region_of(to).data, .from = region_of(from).data, .items = job_->numbers[count],
+                                     .item_bytes = region_of(to).item_bytes, .to_host = is_staged(to), .from_host = is_staged(from)});
     for (std::size_t i = 0; i < launches.size(); ++i)
       if (const std::optional<CheckedLaunch>& launch = launches[i])
         launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
-    for (const auto [buffer, count] : plan_.outputs)
-      if (const std::byte* staged = workspace_.buffers[buffer].data; staged && is_staged(buffer))
-        enqueue_transfer(submission_,
-                         {region_of(buffer).data, staged, region_of(buffer).size, region_of(buffer).item_bytes, true,
-                          false, report_, count.on_device ? count.index : none});
+    download_outputs();
   }
 
   std::shared_ptr<const Job> job_;

@@ -9,21 +9,18 @@ using namespace detail;
 
 /// Where one run's buffers are, on the device that runs it.
 struct Workspace {
-  static constexpr Axes packed{};
-
-  struct Place {
-    std::byte* data = nullptr;
-    const Axes* axes = &packed;
-  };
-
   const Job* job;
-  boost::container::small_vector<Place, 4> buffers;
+  boost::container::small_vector<std::byte*, 4> buffers;
   Status* status = nullptr;
   Status* report = nullptr;
 
+  [[nodiscard]] std::int64_t value_of(Quantity quantity) const {
+    return quantity.on_device ? status->length(quantity.index) : job->numbers[quantity.index];
+  }
+
   /// The address of a buffer's item `first`, which is a number or none.
   [[nodiscard]] std::byte* address(int buffer, int first = none) const {
-    return buffers[buffer].data + (first == none ? 0 : job->numbers[first]) * job->plan->buffers[buffer].element->size;
+    return buffers[buffer] + (first == none ? 0 : job->numbers[first]) * job->plan->buffers[buffer].element->size;
   }
 };
 

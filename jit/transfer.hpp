@@ -14,7 +14,7 @@ struct Transfer {
   bool from_host = false;
 
   /// Nothing reaches the host if this holds a fault, and no more items than its length `slot`, if there is one.
-  std::shared_ptr<detail::Status> report;
+  std::shared_ptr<detail::Status> report{};
   int slot = -1;
 };
 

@@ -1,8 +1,8 @@
-// The vocabulary of every kernel: types, values as words, shared memory and the error word.
+// The vocabulary of every kernel: types, values as words, carries and shared memory.
 #pragma once
 
 #include "sweep/detail/arithmetic.hpp"
-#include "sweep/detail/axes.hpp"
+#include "sweep/detail/launch_numbers.hpp"
 #include "sweep/detail/status.hpp"
 
 namespace sweep::device {
@@ -57,34 +57,34 @@ SWEEP_INLINE Maybe<T> join_present(const Arguments& arguments, const Maybe<T>& e
   return {Join(arguments, earlier.value, later.value), true};
 }
 
+/// The carry of a scan that starts anew at some items. Nothing before the last of those has a part in `value`.
+template <class T>
+struct Segment {
+  T value;
+  bool restarted;
+};
+
+SWEEP_INLINE u32 mirrored_if(bool reverse, u32 index, u32 count) { return reverse ? count - 1 - index : index; }
+
+/// `Index` is u32 for numbers below 2^31, or u64.
+template <class Index>
+SWEEP_INLINE Index quotient(Index n, Divisor by) {
+  Index low;  // by at most 1
+  if constexpr (sizeof(Index) == 4) low = __umulhi(n, by.reciprocal >> 32);
+  else low = __umul64hi(n, by.reciprocal);
+  return low + (n - low * Index(by.value) >= Index(by.value));
+}
+
+template <class Index>
+SWEEP_INLINE Index left_over(Index n, Divisor by) {
+  return n - quotient(n, by) * Index(by.value);
+}
+
 extern __shared__ uint4 dynamic_shared_memory[];
 
 template <class T>
 SWEEP_INLINE T* shared_at(u32 offset) {
   return reinterpret_cast<T*>(reinterpret_cast<char*>(dynamic_shared_memory) + offset);
-}
-
-struct ErrorWord {
-  Status* report;  // in the host's memory
-  Status* status;  // in the GPU's; null unless a later pass has to know
-};
-
-/// The first fault of a run stands. The host's memory is slow to reach, so one lane of a warp goes there.
-SWEEP_INLINE void raise(ErrorWord error, Fault fault, i64 left = 0, i64 right = 0) {
-  u32 lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  if (lane + 1 != __ffs(__activemask())) return;
-  if (error.status && atomicExch(reinterpret_cast<u64*>(&error.status->fault), static_cast<u64>(fault)) != 0) return;
-  if (*static_cast<volatile i64*>(&error.report->fault) != 0) return;
-  if (atomicCAS(reinterpret_cast<u64*>(&error.report->fault), 0, static_cast<u64>(fault)) != 0) return;
-  error.report->left = left;
-  error.report->right = right;
-}
-
-SWEEP_INLINE bool check(ErrorWord error, Fault fault, i64 left, i64 right) {
-  if (passes(fault, left, right)) return true;
-  raise(error, fault, left, right);
-  return false;
 }
 
 }  // namespace sweep::device

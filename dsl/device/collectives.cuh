@@ -32,13 +32,13 @@ SWEEP_INLINE T from_lane(const T& value, u32 lane) {
   return words.value;
 }
 
-/// Inclusive, over the first `Lanes` lanes. A wide value's join is compiled once.
+/// Inclusive, over each `Lanes` lanes. A wide value's join is compiled once.
 template <int Lanes = 32, class T, class Join>
 SWEEP_INLINE T warp_scan(T value, Join join) {
 #pragma unroll(sizeof(T) <= 16 ? 5 : 1)
   for (u32 distance = 1; distance < Lanes; distance *= 2) {
     const T earlier = shuffle_up(value, distance);
-    if (lane_index() >= distance) value = join(earlier, value);
+    if (lane_index() % Lanes >= distance) value = join(earlier, value);
   }
   return value;
 }

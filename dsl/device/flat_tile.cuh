@@ -7,8 +7,8 @@
 namespace sweep::device {
 
 /// Tiles lie at multiples of their size in either direction, which keeps them aligned. In reverse, the tickets, the
-/// threads and each thread's items count down.
-template <int Threads, int Items, int GroupItems, int BatchItems, bool Reverse, u32 WarpBytes>
+/// threads and each thread's items count down. A tile of `WholeRows` takes only a `span` of its items.
+template <int Threads, int Items, int GroupItems, int BatchItems, bool Reverse, u32 WarpBytes, bool WholeRows>
 struct FlatTile {
   static constexpr int threads = Threads, items = Items, batch = BatchItems;
   static constexpr bool reverse = Reverse;
@@ -21,17 +21,26 @@ struct FlatTile {
   bool is_full;
 
   SWEEP_INLINE static u32 tiles_for(i64 length) { return length > 0 ? u64(length - 1) / size + 1 : 1; }
-  SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return Reverse ? count - 1 - index : index; }
+  SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return mirrored_if(Reverse, index, count); }
 
-  SWEEP_INLINE FlatTile(Ticket taken, i64 length) : ticket(taken), tiles(tiles_for(length)) {
-    warp_first = mirrored(ticket.index, tiles) * size + mirrored(warp_index(), Threads / 32) * (32 * Items);
-    warp_count = max(0ll, min(length - warp_first, i64(32 * Items)));
+  SWEEP_INLINE FlatTile(Ticket taken, i64 length, i64 span = size)
+      : ticket(taken), tiles(WholeRows ? gridDim.x : tiles_for(length)) {
+    const i64 first = mirrored(ticket.index, tiles) * span;
+    warp_first = first + mirrored(warp_index(), Threads / 32) * (32 * Items);
+    warp_count = max(0ll, min((WholeRows ? min(length, first + span) : length) - warp_first, i64(32 * Items)));
     is_full = __all_sync(all_lanes, warp_count == 32 * Items);  // a vote, so that the compiler knows the warp agrees
   }
 
   /// The grid covers the longest that a length which depends on the data can be.
   SWEEP_INLINE bool is_beyond_end() const { return ticket.index >= tiles; }
-  SWEEP_INLINE bool is_last_thread() const { return ticket.index == tiles - 1 && threadIdx.x == Threads - 1; }
+  SWEEP_INLINE bool is_last() const { return ticket.index == tiles - 1; }
+  SWEEP_INLINE bool is_last_thread() const { return is_last() && threadIdx.x == Threads - 1; }
+
+  /// Whether a row ends in this tile, in the direction of the walk.
+  SWEEP_INLINE bool ends_a_row(Divisor row) const {
+    const u64 first = mirrored(ticket.index, tiles) * size;
+    return left_over<u64>(Reverse ? first + size - 1 : first + size, row) < size || is_last();
+  }
 
   /// This thread's place in its warp's share, and that share's place in shared memory.
   SWEEP_INLINE static u32 slot() { return mirrored(lane_index(), 32); }
@@ -50,7 +59,7 @@ struct FlatTile {
 #pragma unroll 1
     for (u32 turn = 0; turn < Items / BatchItems; ++turn) {
       const u32 first = mirrored(turn, Items / BatchItems) * BatchItems;
-      if (is_full) {
+      if (is_full || (WholeRows && slot() * Items + first + BatchItems <= warp_count)) {
 #pragma unroll
         for (u32 i = 0; i < BatchItems / GroupItems; ++i)
           walk_group<GroupItems>(first + mirrored(i, BatchItems / GroupItems) * GroupItems, step, streams...);

@@ -68,19 +68,59 @@ SWEEP_INLINE void prefetch_to_l2(const void* first, u32 bytes) {
 #endif
 }
 
+/// From an item's index to its place, in items. A spacing is Packed, a stride, a Spread, or one of those Shifted.
 struct Packed {};
 
-SWEEP_INLINE i64 offset_of(i64 stride, i64 index) { return index * stride; }
-SWEEP_INLINE i64 offset_of(const Axes& axes, i64 index) { return axes.offset_of(index); }
+template <int Rank, class Index>
+struct Spread {
+  AxisStep axes[Rank];
+};
 
-/// `Access` is the widest piece that a warp's share can be moved in. `Spacing` is Packed, a stride, or Axes.
+/// Item i is number `i + shift` of `count`, or the nearest.
+template <class Spacing>
+struct Shifted {
+  Spacing spacing;
+  i64 shift;
+  i64 count;
+};
+
+SWEEP_INLINE i64 offset_of(Packed, i64 index) { return index; }
+SWEEP_INLINE i64 offset_of(i64 stride, i64 index) { return index * stride; }
+
+template <int Rank, class Index>
+SWEEP_INLINE i64 offset_of(const Spread<Rank, Index>& spread, i64 index) {
+  Index rest = index;
+  i64 offset = 0;
+#pragma unroll
+  for (int axis = Rank - 1; axis > 0; --axis) {
+    const Index outer = quotient(rest, spread.axes[axis].extent);
+    offset += (rest - outer * Index(spread.axes[axis].extent.value)) * spread.axes[axis].stride;
+    rest = outer;
+  }
+  return offset + rest * spread.axes[0].stride;
+}
+
+template <class Spacing>
+SWEEP_INLINE i64 offset_of(const Shifted<Spacing>& shifted, i64 index) {
+  return offset_of(shifted.spacing, max(0ll, min(index + shifted.shift, shifted.count - 1)));
+}
+
+template <class Spacing>
+SWEEP_INLINE Shifted<Spacing> shifted(const Spacing& spacing, i64 shift, i64 count) {
+  return {spacing, shift, count};
+}
+
+template <class Spacing>
+constexpr bool is_cheap_spacing = is_same<Spacing, Packed> || is_same<Spacing, i64> || is_same<Spacing, Shifted<Packed>>;
+
+/// `Access` is the widest piece that a warp's share can be moved in. 
 template <class T, u32 Access, class Spacing>
 struct Global {
   using Item = T;
   static constexpr u32 access = Access;
   static constexpr u32 item_access = widest_access<alignof(T)>;
   static constexpr bool is_packed = is_same<Spacing, Packed>;
-  static constexpr bool is_cheap = !is_same<Spacing, Axes>;  // to address
+  static constexpr bool is_cheap = is_cheap_spacing<Spacing>;  // to address
 
   char* data;
   Spacing spacing;
@@ -94,14 +134,45 @@ struct Global {
     if constexpr (is_packed) return data + first * width + offset;
     else return data + offset_of(spacing, first + offset / u32(width)) * width + offset % u32(width);
   }
+
+  SWEEP_INLINE T& operator[](i64 index) const { return *reinterpret_cast<T*>(at(index, 0)); }
 };
 
-// clang-format off
-template <class T, class Spacing> using ItemByItem = Global<T, widest_access<alignof(T)>, Spacing>;
-template <class T> SWEEP_INLINE Global<T, 16, Packed> aligned(const T* data) { return {data, {}}; }
-template <class T> SWEEP_INLINE ItemByItem<T, Packed> contiguous(const T* data) { return {data, {}}; }
-template <class T> SWEEP_INLINE ItemByItem<T, i64> strided(const T* data, i64 stride) { return {data, stride}; }
-template <class T> SWEEP_INLINE ItemByItem<T, Axes> scattered(const T* data, const Axes& axes) { return {data, axes}; }
-// clang-format on
+template <class T, class Spacing = Packed>
+SWEEP_INLINE Global<T, 16, Spacing> aligned(const T* data, const Spacing& spacing = {}) {
+  return {data, spacing};
+}
+
+template <class T, class Spacing = Packed>
+SWEEP_INLINE Global<T, widest_access<alignof(T)>, Spacing> item_by_item(const T* data, const Spacing& spacing = {}) {
+  return {data, spacing};
+}
+
+/// A few consecutive items in registers.
+template <class T, int Count>
+union Group {
+  static constexpr u32 access = widest_access<Count * sizeof(T)>;
+  static constexpr int pieces = Count * sizeof(T) / access;
+
+  Piece<access> piece[pieces];
+  T item[Count];
+
+  SWEEP_INLINE T& operator[](int i) { return item[i]; }
+
+  /// `address(offset)` gives the place of a piece.
+  template <class Address>
+  SWEEP_INLINE static Group read(Address address) {
+    Group group;
+#pragma unroll
+    for (int i = 0; i < pieces; ++i) copy_piece<access>(&group.piece[i], address(i * access));
+    return group;
+  }
+
+  template <class Address>
+  SWEEP_INLINE void write(Address address) const {
+#pragma unroll
+    for (int i = 0; i < pieces; ++i) copy_piece<access>(address(i * access), &piece[i]);
+  }
+};
 
 }  // namespace sweep::device

@@ -5,18 +5,6 @@
 
 namespace sweep::device {
 
-/// A few consecutive items in registers.
-template <class T, int Count>
-union Group {
-  static constexpr u32 access = widest_access<Count * sizeof(T)>;
-  static constexpr int pieces = Count * sizeof(T) / access;
-
-  Piece<access> piece[pieces];
-  T item[Count];
-
-  SWEEP_INLINE T& operator[](int i) { return item[i]; }
-};
-
 /// Holds `Items` items for each of 32 threads. A swizzle of the 16-byte chunks keeps both the threads' accesses and
 /// the warp's free of bank conflicts.
 template <class T, int Items>
@@ -33,18 +21,12 @@ struct Stage {
 
   template <int Count>
   SWEEP_INLINE Group<T, Count> read(u32 first) const {
-    Group<T, Count> group;
-#pragma unroll
-    for (int i = 0; i < group.pieces; ++i)
-      copy_piece<Group<T, Count>::access>(&group.piece[i], at(first * sizeof(T) + i * group.access));
-    return group;
+    return Group<T, Count>::read([&](u32 offset) { return at(first * sizeof(T) + offset); });
   }
 
   template <int Count>
   SWEEP_INLINE void write(u32 first, const Group<T, Count>& group) const {
-#pragma unroll
-    for (int i = 0; i < group.pieces; ++i)
-      copy_piece<Group<T, Count>::access>(at(first * sizeof(T) + i * group.access), &group.piece[i]);
+    group.write([&](u32 offset) { return at(first * sizeof(T) + offset); });
   }
 
   /// Shares the stage's pieces out among the lanes, as `move(offset)`.

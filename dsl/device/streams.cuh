@@ -6,20 +6,59 @@
 
 namespace sweep::device {
 
+struct OnlyRead {
+  template <class AnyGroup>
+  SWEEP_INLINE void end_group(u32, const AnyGroup&) const {}
+
+  SWEEP_INLINE void end_batch(u32) const {}
+};
+
 template <class Tile, class T>
-struct Input {
+struct Input : OnlyRead {
   Stage<T, Tile::items> stage;
 
   template <int Count>
   SWEEP_INLINE Group<T, Count> begin_group(u32 first) const {
     return stage.template read<Count>(Tile::slot() * Tile::items + first);
   }
-
-  template <class AnyGroup>
-  SWEEP_INLINE void end_group(u32, const AnyGroup&) const {}
-
-  SWEEP_INLINE void end_batch(u32) const {}
 };
+
+/// The item before each of an input's, or after it, from that input's stage. An output may overwrite the items that the
+/// walk has passed, so the last of those is kept in a register.
+template <class Tile, class T, bool After>
+struct Beside : OnlyRead {
+  static constexpr u32 items = Tile::items;
+
+  Input<Tile, T> input;
+  T outside;  // this thread's items. Until `settle`, the warp's
+  T passed{};
+
+  /// Once the input has arrived.
+  SWEEP_INLINE void settle() {
+    if (const u32 item = After ? (Tile::slot() + 1) * items : Tile::slot() * items - 1; item < 32 * items)
+      outside = input.stage.template read<1>(item)[0];
+    __syncwarp();
+  }
+
+  template <int Count>
+  SWEEP_INLINE Group<T, Count> begin_group(u32 first) {
+    Group<T, Count> own = input.template begin_group<Count>(first), moved;
+#pragma unroll
+    for (int i = 0; i + 1 < Count; ++i) moved[After ? i : i + 1] = own[After ? i + 1 : i];
+    T& next = moved[After ? Count - 1 : 0];
+    if (After ? first + Count == items : first == 0) next = outside;
+    else if (After == Tile::reverse) next = passed;
+    else next = input.template begin_group<1>(After ? first + Count : first - 1)[0];
+    passed = own[After ? 0 : Count - 1];
+    return moved;
+  }
+};
+
+/// `moved` is the input, shifted by one item.
+template <bool After, class Tile, class T, class Source>
+SWEEP_INLINE Beside<Tile, T, After> beside(const Tile& tile, Input<Tile, T> input, Source moved) {
+  return {{}, input, tile.warp_count > 0 ? moved[tile.warp_first + (After ? 32 * Tile::items - 1 : 0)] : T{}};
+}
 
 /// The bytes after the last whole piece of a warp's real items, shared out among the lanes as `move(offset)`.
 template <u32 Access, u32 ItemAccess, class Move>
@@ -37,7 +76,7 @@ SWEEP_INLINE Input<Tile, T> load(const Tile& tile, Source source, u32 place) {
   };
   if (tile.is_full) {
     stage.template for_each_piece<Source::access, Source::is_cheap>(load_piece);
-    return {stage};
+    return {{}, stage};
   }
   const u32 bytes = tile.warp_count * sizeof(T);
   stage.template for_each_piece<Source::access, false>([&](u32 offset) {
@@ -46,7 +85,7 @@ SWEEP_INLINE Input<Tile, T> load(const Tile& tile, Source source, u32 place) {
   for_each_leftover<Source::access, Source::item_access>(bytes, [&](u32 offset) {
     start_load<Source::item_access>(stage.at(offset), source.at(tile.warp_first, offset));
   });
-  return {stage};
+  return {{}, stage};
 }
 
 /// Whether the batch from `first` is a thread's last in a round of `Round` items.

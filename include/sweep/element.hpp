@@ -80,7 +80,7 @@ concept Element = detail::is_element<T>();
 namespace detail {
 
 template <class T>
-void require_element() {
+constexpr void require_element() {
   static_assert(Element<T>,
                 "sweep: an element must be bool, an 8- to 64-bit integer, sweep::half, sweep::bfloat16, float, double, "
                 "or an aggregate of them; write std::array in place of a C array");

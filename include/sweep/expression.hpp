@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/detail/node.hpp"
+#include "sweep/detail/make_node.hpp"
 #include "sweep/error.hpp"
 
 namespace sweep {
@@ -65,6 +65,12 @@ constexpr T largest_of(T first, Rest... rest) {
 /// The type of an expression of T that is computed item by item from the Xs.
 template <class T, class... Xs>
 using ExpressionOver = Expression<T, largest_of(0, Xs::rank...), largest_of(std::size_t{0}, Xs::widest_input...)>;
+
+/// A node of any rank, for the stages that are built from others.
+template <class T>
+Expression<T> typed(NodePtr node) {
+  return Expression<T>(std::move(node));
+}
 
 template <class T, int Rank>
 using SourceExpression = Expression<T, Rank, Rank == 0 ? 0 : sizeof(T)>;

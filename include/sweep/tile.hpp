@@ -40,11 +40,6 @@ struct TileShape {
   int items;
 
   [[nodiscard]] constexpr std::int64_t size() const { return std::int64_t{threads} * items; }
-
-  /// At least one, since even a pass of no items may have lengths to check.
-  [[nodiscard]] constexpr std::int64_t tiles_for(std::int64_t length) const {
-    return length > 0 ? (length - 1) / size() + 1 : 1;
-  }
 };
 
 // A warp's share of a tile is addressed with 32 bits.

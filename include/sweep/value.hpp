@@ -3,6 +3,7 @@
 
 #include "sweep/constant.hpp"
 #include "sweep/detail/arithmetic.hpp"
+#include "sweep/detail/host_context.hpp"
 #include "sweep/detail/trace.hpp"
 
 namespace sweep {
@@ -43,20 +44,24 @@ struct Traced {
     return {Trace::current().record(Opcode::select, scalar_type_of<T>(), {id_of(condition), id_of(a), id_of(b)})};
   }
 
+  static Cell<std::int64_t> bounded(Cell<std::int64_t> index, Cell<std::int64_t> extent) {
+    return {Trace::current().record(Opcode::bounded, ScalarType::i64, {id_of(index), id_of(extent)})};
+  }
+
   template <class T>
   static ValueId id_of(Cell<T> x) {
     return x.id.trace == 0 ? constant(T{}).id : x.id;
   }
 };
 
-/// The mode that computes. A division by zero marks its value, and is an error only if that value is used.
+/// The mode that computes. A fault marks its value, and is an error only if that value is used.
 struct Direct {
   static constexpr bool assigns_values = true;
 
   template <class T>
   struct Cell {
     T value{};
-    bool faulty = false;
+    HostFault fault = 0;
   };
 
   template <class T>
@@ -71,21 +76,30 @@ struct Direct {
 
   template <class To, class From>
   static Cell<To> convert(Cell<From> x) {
-    return {arithmetic::convert<To>(x.value), x.faulty};
+    return {arithmetic::convert<To>(x.value), x.fault};
   }
 
   template <class Result, class Primitive, class... Ts>
   static Cell<Result> call(Cell<Ts>... xs) {
-    bool faulty = (false | ... | xs.faulty);
-    if constexpr (Primitive::divides && Integer<Result>) faulty |= std::array{xs.value...}[1] == 0;
-    return {static_cast<Result>(Primitive::compute(xs.value...)), faulty};
+    HostFault fault = 0;
+    ((fault = either(fault, xs.fault)), ...);
+    if constexpr (Primitive::divides && Integer<Result>)
+      fault = either(fault, std::array{xs.value...}[1] == 0 ? divided_by_zero : 0);
+    return {static_cast<Result>(Primitive::compute(xs.value...)), fault};
   }
 
   template <class T>
   static Cell<T> select(Cell<bool> condition, Cell<T> a, Cell<T> b) {
-    const bool faulty = condition.value ? a.faulty : b.faulty;
-    return {condition.value ? a.value : b.value, condition.faulty || faulty};
+    return {condition.value ? a.value : b.value, either(condition.fault, condition.value ? a.fault : b.fault)};
   }
+
+  static Cell<std::int64_t> bounded(Cell<std::int64_t> index, Cell<std::int64_t> extent) {
+    if (index.fault == 0 && (index.value < 0 || index.value >= extent.value)) [[unlikely]]
+      index.fault = index_fault(index.value, extent.value);
+    return index;
+  }
+
+  static HostFault either(HostFault first, HostFault second) { return first != 0 ? first : second; }
 };
 
 // Outside Value, so that a lambda that is compiled in both modes reports its mistake once.

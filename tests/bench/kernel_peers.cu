@@ -1,12 +1,9 @@
 // As one writes them by hand: raw pointers to contiguous items, and no checks but the algorithm's own.
-#include <stdexcept>
-
 #include "kernel_peers.hpp"
+#include "peer_tools.cuh"
 
 namespace bench {
 namespace {
-
-using i64 = std::int64_t;
 
 constexpr int tile_side = 32;
 constexpr int rows_at_once = 8;
@@ -58,11 +55,6 @@ __global__ __launch_bounds__(bin_count) void histogram_kernel(const uint4* chunk
 }
 
 __global__ void increment_kernel(std::uint32_t* count) { *count += 1; }
-
-void check_launch() {
-  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
-    throw std::runtime_error(cudaGetErrorString(status));
-}
 
 }  // namespace
 

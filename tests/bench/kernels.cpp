@@ -1,30 +1,14 @@
 // The examples' kernels, each beside the same kernel in CUDA C++.
-#include <cstring>
-#include <random>
-
+#include "contest.hpp"
 #include "examples/histogram.hpp"
 #include "examples/transpose.hpp"
 #include "kernel_peers.hpp"
-#include "workload.hpp"
 
 namespace bench {
 namespace {
 
-namespace sw = sweep;
-
 constexpr std::int64_t side = 8192;
 constexpr std::int64_t byte_count = 1 << 28;
-
-template <class T>
-std::vector<T> random_bits(std::int64_t count) {
-  std::mt19937_64 random;
-  std::vector<T> items(count);
-  for (std::int64_t i = 0; i < count; i += sizeof(std::uint64_t) / sizeof(T)) {
-    const std::uint64_t bits = random();
-    std::memcpy(&items[i], &bits, sizeof bits);
-  }
-  return items;
-}
 
 /// Runs each side once, and compares what they wrote.
 template <class Result>
@@ -34,7 +18,7 @@ Contest compared(const sw::Stream& stream, const Call& sweep, const Call& peer, 
   sweep();
   stream.synchronize();
   const bool same = same_bytes(ours.data(), theirs.data(), ours.size() * std::int64_t{sizeof(*ours.data())});
-  return {sweep, [peer, theirs] { peer(); }, same ? "" : "differs"};
+  return {sweep, holding(peer, theirs), same ? "" : "differs"};
 }
 
 Contest set_up_transpose(const sw::Stream& stream) {

@@ -4,50 +4,76 @@
 
 #include <map>
 
-#include "workload.hpp"
+#include "contest.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::int64_t copy_bytes = 1 << 30;
 constexpr int repetitions = 9;
+constexpr double slow_seconds = 0.02;
+
+using Side = Call Contest::*;
+
+/// Why each workload that failed did so, by its name.
+using Failures = std::map<std::string, std::string>;
 
 /// Holds the inputs of one workload at a time.
 class Arena {
  public:
-  const Contest& contest_of(const Workload& workload) {
-    if (current_ != &workload) {
-      contest_ = {};
-      contest_ = workload.set_up(stream_);
-      current_ = &workload;
+  /// The time of one call; 0 if the workload has no such side, or has failed.
+  double seconds(const Workload& workload, Side side) {
+    if (failures_.contains(workload.name)) return 0;
+    try {
+      if (current_ != &workload) set_up(workload);
+      const double measured = contest_.*side ? measure(contest_.*side, workload.least_bytes) : 0;
+      stream_.synchronize();
+      return measured;
+    } catch (const std::exception& error) {
+      failures_[workload.name] = error.what();
+      clear();
+      stream_ = sweep::Stream(stream_.device());  // the old one may hold more errors
+      return 0;
     }
-    return contest_;
   }
 
-  // Calls go back to back, so a small one's time includes its launch.
-  void time(benchmark::State& state, const Workload& workload, Call Contest::* side) {
-    const Contest& contest = contest_of(workload);
-    if (!contest.mismatch.empty())
-      throw std::runtime_error(fmt::format("{}: sweep's result {}", workload.name, contest.mismatch));
-    if (!(contest.*side)) {
-      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(0);
-      return;
-    }
-    const int calls = workload.least_bytes < (64 << 20) ? 200 : 3;
-    for ([[maybe_unused]] auto iteration : state) {
-      (contest.*side)();
-      state.SetIterationTime(seconds_of(stream_.native_handle(),
-                                        [&] {
-                                          for (int i = 0; i < calls; ++i) (contest.*side)();
-                                        }) /
-                             calls);
-    }
-  }
+  [[nodiscard]] const Failures& failures() const { return failures_; }
 
  private:
+  void clear() {
+    current_ = nullptr;
+    contest_ = {};
+    slow_.clear();
+  }
+
+  void set_up(const Workload& workload) {
+    clear();
+    stream_.device().synchronize();  // a failed workload's peer may still be writing to freed memory
+    contest_ = workload.set_up(stream_);
+    if (!contest_.mismatch.empty()) throw std::runtime_error("sweep's result " + contest_.mismatch);
+    current_ = &workload;
+  }
+
+  // Calls go back to back, so a small one's time includes its launch. A slow one is measured once for all repetitions.
+  double measure(const Call& call, double least_bytes) {
+    if (const auto known = slow_.find(&call); known != slow_.end()) return known->second;
+    const auto mean_of = [&](int calls) {
+      const Call repeated = [&] {
+        for (int i = 0; i < calls; ++i) call();
+      };
+      return seconds_of(stream_.native_handle(), repeated) / calls;
+    };
+    if (const double warm_up = mean_of(1); warm_up > slow_seconds)
+      if (const double warm = mean_of(1); warm > slow_seconds) return slow_[&call] = warm;
+    call();  // keeps the GPU busy while the first timed call is issued
+    return mean_of(least_bytes < (64 << 20) ? 200 : 3);
+  }
+
   sweep::Stream stream_{sweep::Device::cuda(0)};
   const Workload* current_ = nullptr;
   Contest contest_;
+  std::map<const Call*, double> slow_;
+  Failures failures_;
 };
 
 /// Keeps each median, and prints one row for each workload.
@@ -60,59 +86,77 @@ class Table : public benchmark::BenchmarkReporter {
       if (run.aggregate_name == "median") microseconds_[run.run_name.function_name] = run.GetAdjustedRealTime();
   }
 
-  void print(const std::vector<Workload>& list) {
+  void print(const std::vector<Workload>& list, const Failures& failures) {
     const double copy = microseconds_["copy/peer"];
+    std::size_t width = 0;
+    for (const Workload& workload : list) width = std::max(width, workload.name.size());
     fmt::print("{}; a device copy of 1 GiB takes {:.1f} us\n\n", sweep::default_device().description(), copy);
-    fmt::print("{:<24}{:>10}{:>10}{:>10}{:>8}{:>10}{:>13}\n", "workload", "floor us", "peer us", "sweep us", "share",
-               "speed-up", "prepared us");
+    fmt::print("{:<{}}{:>10}{:>10}{:>10}{:>8}{:>10}{:>13}\n", "workload", width, "floor us", "peer us", "sweep us",
+               "share", "speed-up", "prepared us");
     for (const Workload& workload : list) {
-      const double ours = microseconds_[workload.name + "/sweep"];
-      const double theirs = microseconds_[workload.name + "/peer"];
-      const double floor = copy * workload.least_bytes / (2.0 * copy_bytes);
-      const double prepared = microseconds_[workload.name + "/prepared"];
-      if (ours > 0)
-        fmt::print("{:<24}{:>10.1f}{:>10.1f}{:>10.1f}{:>7.0f}%{:>9.2f}x{}\n", workload.name, floor, theirs, ours,
-                   100 * floor / ours, theirs / ours, prepared > 0 ? fmt::format("{:>13.1f}", prepared) : "");
+      const auto failure = failures.find(workload.name);
+      const std::string row = failure == failures.end() ? figures_of(workload, copy) : "  FAILED: " + failure->second;
+      if (!row.empty()) fmt::print("{:<{}}{}\n", workload.name, width, row);
     }
   }
 
  private:
+  /// Empty if the filter left the workload out.
+  std::string figures_of(const Workload& workload, double copy) {
+    const double ours = microseconds_[workload.name + "/sweep"];
+    const double theirs = microseconds_[workload.name + "/peer"];
+    const double prepared = microseconds_[workload.name + "/prepared"];
+    const double floor = copy * workload.least_bytes / (2.0 * copy_bytes);
+    if (ours == 0) return "";
+    return fmt::format("{:>10.1f}{:>10}{:>10.1f}{:>7.0f}%{:>10}{}", floor,
+                       theirs > 0 ? fmt::format("{:.1f}", theirs) : "-", ours, 100 * floor / ours,
+                       theirs > 0 ? fmt::format("{:.2f}x", theirs / ours) : "-",
+                       prepared > 0 ? fmt::format("{:>13.1f}", prepared) : "");
+  }
+
   std::map<std::string, double> microseconds_;
 };
 
 Contest set_up_copy(const sweep::Stream& stream) {
   const auto from = sweep::to_array(sweep::iota(copy_bytes / 8)).sync();
   const auto to = sweep::allocate<std::int64_t>(copy_bytes / 8);
-  const Call copy = peer::copy({stream.native_handle(), 0, from.data(), nullptr, nullptr, to.data()}, copy_bytes);
-  return {{}, [from, to, copy] { copy(); }, ""};
+  return {{}, holding(peer::copy(stream.native_handle(), from.data(), to.data(), copy_bytes), from, to), ""};
 }
 
 int run_all() {
   const sweep::DeviceScope scope(sweep::Device::cuda(0));
   Arena arena;
-  const auto add = [&](const Workload& workload, const char* label, Call Contest::* side) {
+  const auto add = [&](const Workload& workload, const char* label, Side side) {
     const std::string name = workload.name + "/" + label;
-    benchmark::RegisterBenchmark(
-        name.c_str(), [&arena, &workload, side](benchmark::State& state) { arena.time(state, workload, side); })
+    const auto time = [&arena, &workload, side](benchmark::State& state) {
+      for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(arena.seconds(workload, side));
+    };
+    benchmark::RegisterBenchmark(name.c_str(), time)
         ->UseManualTime()
         ->Iterations(1)
         ->Repetitions(repetitions)
         ->Unit(benchmark::kMicrosecond);
   };
   const Workload copy{"copy", 2.0 * copy_bytes, set_up_copy};
-  std::vector<Workload> list = workloads();
-  for (const Workload& workload : kernel_workloads()) list.push_back(workload);
+  std::vector<Workload> list;
+  for (const auto subject : {workloads, shape_workloads, movement_workloads, example_workloads, kernel_workloads})
+    std::ranges::move(subject(), std::back_inserter(list));
   add(copy, "peer", &Contest::peer);
   for (const Workload& workload : list) {
     add(workload, "peer", &Contest::peer);
     add(workload, "sweep", &Contest::sweep);
     add(workload, "prepared", &Contest::prepared);
   }
+
   Table table;
+  const bool is_filtered = !benchmark::GetBenchmarkFilter().empty();
+  if (is_filtered) benchmark::RunSpecifiedBenchmarks(&table, "^copy/");
   benchmark::RunSpecifiedBenchmarks(&table);
-  table.print(list);
-  print_first_calls();
-  return 0;
+  if (const auto failure = arena.failures().find(copy.name); failure != arena.failures().end())
+    throw std::runtime_error("the copy failed: " + failure->second);
+  table.print(list, arena.failures());
+  if (!is_filtered) print_first_calls();
+  return arena.failures().empty() ? 0 : 1;
 }
 
 }  // namespace

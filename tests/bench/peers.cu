@@ -1,93 +1,34 @@
 // CUB is fused by hand through iterators, or through a derived monoid where that is faster.
 #include <thrust/equal.h>
-#include <thrust/execution_policy.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/transform_reduce.h>
 
-#include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
-#include <cuda/functional>
-#include <stdexcept>
 
-#include "peers.hpp"
+#include "peer_tools.cuh"
 
 namespace bench {
 namespace {
 
-using Scan = cub::DeviceScan;
 using Select = cub::DeviceSelect;
-using u8 = std::uint8_t;
-using u32 = std::uint32_t;
-using i64 = std::int64_t;
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-// Allocated once, as a careful caller would.
-struct Workspace {
-  void* temporary = nullptr;
-  std::size_t bytes = std::size_t{1} << 26;
-  int* kept = nullptr;
-
-  Workspace() {
-    check(cudaMalloc(&temporary, bytes));
-    check(cudaMalloc(&kept, sizeof(int)));
-  }
-};
-
-Workspace& workspace() {
-  static Workspace only;
-  return only;
-}
 
 template <class In, class Out, class Op = cuda::std::plus<>>
-void scan(const Buffers& b, In in, Out out, Op op = {}, i64 size = -1) {
-  check(Scan::InclusiveScan(workspace().temporary, workspace().bytes, in, out, op, int(size < 0 ? b.size : size),
-                            b.stream));
+void scan_all(const Buffers& b, In in, Out out, Op op = {}) {
+  scan(b.stream, in, out, b.size, op);
 }
-
-struct Positive {
-  __device__ bool operator()(float x) const { return x > 0; }
-};
 
 void select_positive(const Buffers& b, void* out) {
   check(Select::If(workspace().temporary, workspace().bytes, static_cast<const float*>(b.first),
                    static_cast<float*>(out), workspace().kept, int(b.size), Positive{}, b.stream));
 }
 
-template <class T, class In, class F>
-auto read_as(const void* in, F f) {
-  return thrust::make_transform_iterator(static_cast<const In*>(in), cuda::proclaim_return_type<T>(f));
-}
-
-template <class T, class F>
-auto by_index(F f) {
-  return thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), cuda::proclaim_return_type<T>(f));
-}
-
-template <class F>
-auto write_floats(void* out, F f) {
-  return thrust::make_transform_output_iterator(static_cast<float*>(out), cuda::proclaim_return_type<float>(f));
-}
-
 template <class T, class Op = cuda::std::plus<>>
 Call plain_scan(const Buffers& b, Op op = {}) {
-  return [=] { scan(b, static_cast<const T*>(b.first), static_cast<T*>(b.result), op); };
+  return [=] { scan_all(b, static_cast<const T*>(b.first), static_cast<T*>(b.result), op); };
 }
 
 struct LogAddExp {
   __device__ float operator()(float l, float r) const { return fmaxf(l, r) + log1pf(expf(-fabsf(l - r))); }
 };
-
-// CUB's fastest path takes only built-in types, so a pair of floats travels as one 64-bit word.
-using Pair = unsigned long long;
-
-__device__ Pair pack(float low, float high) { return Pair(__float_as_uint(high)) << 32 | __float_as_uint(low); }
-__device__ float low(Pair pair) { return __uint_as_float(u32(pair)); }
-__device__ float high(Pair pair) { return __uint_as_float(u32(pair >> 32)); }
 
 struct Compose {
   __device__ Pair operator()(Pair l, Pair r) const { return pack(low(l) * low(r), high(l) * low(r) + high(r)); }
@@ -101,8 +42,8 @@ struct SumAndPeak {
 
 namespace peer {
 
-Call copy(const Buffers& b, i64 bytes) {
-  return [=] { check(cudaMemcpyAsync(b.result, b.first, bytes, cudaMemcpyDeviceToDevice, b.stream)); };
+Call copy(cudaStream_t stream, const void* from, void* to, i64 bytes) {
+  return [=] { check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)); };
 }
 
 Call sum_i32(const Buffers& b) { return plain_scan<int>(b); }
@@ -112,13 +53,13 @@ Call logcumsumexp(const Buffers& b) { return plain_scan<float>(b, LogAddExp{}); 
 
 Call sum_u8_u32(const Buffers& b) {
   const auto widened = read_as<u32, u8>(b.first, [] __device__(u8 byte) { return u32(byte); });
-  return [=] { scan(b, widened, static_cast<u32*>(b.result)); };
+  return [=] { scan_all(b, widened, static_cast<u32*>(b.result)); };
 }
 
 Call running_norm(const Buffers& b) {
   const auto squares = read_as<float, float>(b.first, [] __device__(float x) { return x * x; });
-  const auto roots = write_floats(b.result, [] __device__(float sum) { return sqrtf(sum); });
-  return [=] { scan(b, squares, roots); };
+  const auto roots = write_as<float>(b.result, [] __device__(float sum) { return sqrtf(sum); });
+  return [=] { scan_all(b, squares, roots); };
 }
 
 Call select(const Buffers& b) {
@@ -129,30 +70,30 @@ Call recurrence(const Buffers& b) {
   const auto* x = static_cast<const float*>(b.first);
   const auto* decay = static_cast<const float*>(b.second);
   const auto steps = by_index<Pair>([=] __device__(u32 i) { return pack(decay[i], x[i]); });
-  const auto states = write_floats(b.result, [] __device__(Pair map) { return high(map); });
-  return [=] { scan(b, steps, states, Compose{}); };
+  const auto states = write_as<float>(b.result, [] __device__(Pair map) { return high(map); });
+  return [=] { scan_all(b, steps, states, Compose{}); };
 }
 
 Call drawdown(const Buffers& b) {
   const auto pairs = read_as<Pair, float>(b.first, [] __device__(float x) { return pack(x, x); });
-  const auto falls = write_floats(b.result, [] __device__(Pair pair) { return high(pair) - low(pair); });
-  return [=] { scan(b, pairs, falls, SumAndPeak{}); };
+  const auto falls = write_as<float>(b.result, [] __device__(Pair pair) { return high(pair) - low(pair); });
+  return [=] { scan_all(b, pairs, falls, SumAndPeak{}); };
 }
 
 Call clamped_motion(const Buffers& b) {
   const auto clamped =
       read_as<float, float>(b.middle, [] __device__(float speed) { return fminf(fmaxf(speed, -64.f), 64.f); });
   return [=] {
-    scan(b, static_cast<const float*>(b.first), static_cast<float*>(b.middle));
-    scan(b, clamped, static_cast<float*>(b.result));
+    scan_all(b, static_cast<const float*>(b.first), static_cast<float*>(b.middle));
+    scan_all(b, clamped, static_cast<float*>(b.result));
   };
 }
 
 Call delta_of_delta(const Buffers& b) {
   const auto widened = read_as<i64, short>(b.first, [] __device__(short delta) { return i64(delta); });
   return [=] {
-    scan(b, widened, static_cast<i64*>(b.middle));
-    scan(b, static_cast<const i64*>(b.middle), static_cast<i64*>(b.result));
+    scan_all(b, widened, static_cast<i64*>(b.middle));
+    scan_all(b, static_cast<const i64*>(b.middle), static_cast<i64*>(b.result));
   };
 }
 
@@ -162,7 +103,7 @@ Call csv_fields(const Buffers& b) {
   const auto quotes = read_as<u8, u8>(text, [] __device__(u8 byte) { return u8(byte == '"'); });
   const auto separates = by_index<bool>([=] __device__(u32 i) { return bool((text[i] == ',') & !quoted[i]); });
   return [=] {
-    scan(b, quotes, quoted, cuda::std::bit_xor<u8>{});
+    scan_all(b, quotes, quoted, cuda::std::bit_xor<u8>{});
     check(Select::Flagged(workspace().temporary, workspace().bytes, thrust::counting_iterator<u32>(0), separates,
                           static_cast<u32*>(b.result), workspace().kept, int(b.size), b.stream));
   };
@@ -173,7 +114,7 @@ Call select_sum(const Buffers& b) {
   select_positive(b, b.middle);
   return [b, count = kept()] {
     select_positive(b, b.middle);
-    scan(b, static_cast<const float*>(b.middle), static_cast<float*>(b.result), {}, count);
+    scan(b.stream, static_cast<const float*>(b.middle), static_cast<float*>(b.result), count);
   };
 }
 

@@ -1,4 +1,4 @@
-// What the benchmark needs from nvcc: CUB's best form of each workload, a timer, and a comparison that owes sweep
+// What the benchmark needs from nvcc: CUB's best form of each flat workload, a timer, and a comparison that owes sweep
 // nothing.
 #pragma once
 
@@ -23,7 +23,7 @@ using Call = std::function<void()>;
 
 namespace peer {
 
-Call copy(const Buffers& buffers, std::int64_t bytes);
+Call copy(CUstream_st* stream, const void* from, void* to, std::int64_t bytes);
 Call sum_i32(const Buffers& buffers);
 Call sum_f32(const Buffers& buffers);
 Call sum_i64(const Buffers& buffers);

@@ -10,8 +10,8 @@ namespace bench {
 
 /// A workload whose inputs are on the GPU, and whose result has been checked against its peer's.
 struct Contest {
-  Call sweep;  // each enqueues one run
-  Call peer;
+  Call sweep;            // each enqueues one run
+  Call peer;             // empty where there is none
   std::string mismatch;  // empty if the results agree
   Call prepared{};       // where that has been set up too
 };
@@ -22,8 +22,17 @@ struct Workload {
   std::function<Contest(const sweep::Stream&)> set_up;
 };
 
-/// Pipelines of 2^28 items, and `sum_i32` at smaller sizes, against CUB.
+/// Flat pipelines of 2^28 items, and `sum_i32` at smaller sizes, against CUB.
 std::vector<Workload> workloads();
+
+/// Scans and reductions along axes and segments.
+std::vector<Workload> shape_workloads();
+
+/// Selection, gather and scatter, against CUB and Thrust.
+std::vector<Workload> movement_workloads();
+
+/// The pipelines of examples/.
+std::vector<Workload> example_workloads();
 
 /// Users' kernels, against the same in CUDA C++.
 std::vector<Workload> kernel_workloads();

@@ -1,77 +1,32 @@
-// The pipelines that the benchmark times, written as a user would write them.
-#include "workload.hpp"
+// The flat pipelines that the benchmark times, written as a user would write them.
+#include "contest.hpp"
 
 namespace bench {
 namespace {
 
-namespace sw = sweep;
-
-constexpr std::int64_t large = 1 << 28;
-
-sw::Expression<std::uint32_t> noise(std::int64_t size, std::uint64_t seed) {
-  return sw::iota(size) | sw::map([seed](auto i) {
-           const auto z = (i + seed * 0x1234567fULL) * 0x9e3779b97f4a7c15ULL;
-           const auto mixed = (z ^ (z >> 31)) * 0xd6e8feb86659fd93ULL;
-           return sw::cast<std::uint32_t>((mixed ^ (mixed >> 29)) >> 16);
-         });
-}
-
-template <class T>
-sw::Array<T> stored(const auto& x) {
-  return sw::to_array(sw::cast<T>(x)).sync();
-}
-
-auto uniform(std::int64_t size, std::uint64_t seed) { return (noise(size, seed) >> 8) * 0x1p-24F; }
-sw::Array<float> centred(std::int64_t size) { return stored<float>(uniform(size, 1) - 0.5); }
-
-template <class T>
-sw::Array<T> steps(std::int64_t size) {
-  return stored<T>(sw::cast<int>(noise(size, 1) % 7) - 3);
-}
-
-// One byte in 8 is a comma, one in 64 a quote, and the rest are letters.
-sw::Array<std::uint8_t> csv_text(std::int64_t size) {
-  const auto draw = noise(size, 9) & 63;
-  return stored<std::uint8_t>(sw::where(draw < 8, ',', sw::where(draw == 8, '"', 'a' + draw % 26)));
-}
-
-template <class T>
-std::string mismatch(const sw::Array<T>& ours, const sw::Array<T>& theirs, std::int64_t count) {
-  if constexpr (std::same_as<T, float>) {
-    constexpr double tolerance = 2e-3;  // both round, in different groupings
-    const double difference = relative_difference(ours.data(), theirs.data(), count);
-    return difference <= tolerance ? "" : "differs by " + std::to_string(difference) + " of the largest value";
-  } else {
-    return same_bytes(ours.data(), theirs.data(), count * std::int64_t{sizeof(T)}) ? "" : "differs";
-  }
-}
+enum class Keeps { all, some };
 
 /// `peer` gets the pipeline's first and second input.
-template <class In, class X>
-Contest contest(const sw::Stream& stream, Call (*peer)(const Buffers&), const sw::Array<In>& first, const X& pipeline,
-                const void* second = nullptr) {
+template <Keeps Kept = Keeps::all, class In, class X>
+Contest flat_contest(const sw::Stream& stream, Call (*peer)(const Buffers&), const sw::Array<In>& first,
+                     const X& pipeline, const void* second = nullptr) {
   using T = typename X::value_type;
   const std::int64_t size = first.size();
-  const auto ours = sw::allocate<T>(size);
   const auto theirs = sw::allocate<T>(size);
   const auto middle = sw::allocate<T>(size);
-  const Call call_peer = peer({stream.native_handle(), size, first.data(), second, middle.data(), theirs.data()});
-  const auto operation = sw::into(ours, pipeline);
-
-  call_peer();
-  const std::int64_t count = operation.sync_on(stream);
-  const bool counts_agree = count == size || count == peer::kept();
-  return {[=] { operation.async_on(stream); }, [call_peer, theirs, middle] { call_peer(); },
-          counts_agree ? mismatch(ours, theirs, count) : "keeps another number of items"};
+  const Call call_peer =
+      holding(peer({stream.native_handle(), size, first.data(), second, middle.data(), theirs.data()}), middle);
+  if constexpr (Kept == Keeps::all) return contest(stream, pipeline, call_peer, theirs);
+  else return selection_contest(stream, pipeline, call_peer, theirs);
 }
 
 /// A pipeline of one input.
-template <class In>
+template <Keeps Kept = Keeps::all, class In>
 Workload over(std::string name, double bytes_per_item, Call (*peer)(const Buffers&),
               sw::Array<In> (*input)(std::int64_t), auto pipeline) {
   return {std::move(name), bytes_per_item * large, [=](const sw::Stream& stream) {
             const sw::Array<In> x = input(large);
-            return contest(stream, peer, x, pipeline(x));
+            return flat_contest<Kept>(stream, peer, x, pipeline(x));
           }};
 }
 
@@ -80,7 +35,7 @@ Workload small_sum(int log) {
             const auto sum = [](auto out, auto x) { return sw::into(out, sw::scan<int>(x, sw::plus)); };
             const auto x = steps<int>(1 << log);
             const auto out = sw::allocate<int>(x.size());
-            Contest both = contest(stream, peer::sum_i32, x, sw::scan<int>(x, sw::plus));
+            Contest both = flat_contest(stream, peer::sum_i32, x, sw::scan<int>(x, sw::plus));
             both.sweep = [=] { sum(out, x).async_on(stream); };
             both.prepared = [=, step = sw::prepare(sum, out, x)] { step(out, x).async_on(stream); };
             both.prepared();
@@ -93,7 +48,7 @@ Workload small_sum(int log) {
 Contest recurrence(const sw::Stream& stream) {
   const auto x = centred(large);
   const auto decay = stored<float>(0.9 + 0.1 * uniform(large, 2));
-  return contest(stream, peer::recurrence, x, sw::recurrence(decay, x), decay.data());
+  return flat_contest(stream, peer::recurrence, x, sw::recurrence(decay, x), decay.data());
 }
 
 }  // namespace
@@ -117,15 +72,15 @@ std::vector<Workload> workloads() {
       over("sum_i64", 16, peer::sum_i64, wide_noise, sum),
       over("sum_u8_u32", 5, peer::sum_u8_u32, csv_text, sw::scan<std::uint32_t>(sw::plus)),
       over("running_norm", 8, peer::running_norm, centred, [=](const auto& x) { return sw::sqrt(x * x | sum); }),
-      over("select", 6, peer::select, centred, positive),
+      over<Keeps::some>("select", 6, peer::select, centred, positive),
       over("logcumsumexp", 8, peer::logcumsumexp, centred, sw::scan(sw::log_add_exp)),
       {"recurrence", 12.0 * large, recurrence},
       over("drawdown", 8, peer::drawdown, centred, drawdown),
       over("clamped_motion", 8, peer::clamped_motion, centred,
            [=](const auto& x) { return sw::clamp(x | sum, -64, 64) | sum; }),
       over("delta_of_delta", 10, peer::delta_of_delta, steps<std::int16_t>, sum | sum),
-      over("csv_fields", 1.25, peer::csv_fields, csv_text, csv_fields),
-      over("select_sum", 6, peer::select_sum, centred, positive | sum),
+      over<Keeps::some>("csv_fields", 1.25, peer::csv_fields, csv_text, csv_fields),
+      over<Keeps::some>("select_sum", 6, peer::select_sum, centred, positive | sum),
   };
   for (const int log : {10, 13, 16, 20, 22, 24}) list.push_back(small_sum(log));
   return list;

@@ -1,4 +1,4 @@
-// expect: sweep: a scan's options are
+// expect: sweep: the options are
 #include "prelude.hpp"
 
 auto attempt(const sw::Array<float>& x) {

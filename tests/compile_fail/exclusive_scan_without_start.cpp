@@ -1,4 +1,4 @@
-// expect: sweep: an exclusive scan needs a first value
+// expect: sweep: an exclusive scan, or a reduction by offsets, needs a first value
 #include "prelude.hpp"
 
 auto attempt(const sw::Array<float>& x) {

@@ -1,4 +1,4 @@
-// expect: sweep: filter takes rank 1
+// expect: sweep: a selection takes rank 1
 #include "prelude.hpp"
 
 auto attempt(const sw::Array<float>& x) {

@@ -1,4 +1,4 @@
-// expect: sweep: a scan takes one expression
+// expect: sweep: this stage takes one expression
 #include "prelude.hpp"
 
 auto attempt(const sw::Array<float>& x) {

@@ -34,9 +34,9 @@ Function trace_function(Code& code, Literals literals, const F& f) {
 }
 
 template <class T>
-Lifted<T, Direct> host_item(const void* items, int i, bool faulty = false) {
+Lifted<T, Direct> host_item(const void* items, int i, HostFault fault = 0) {
   return rebuild<Lifted<T, Direct>>(
-      [&]<class V>(std::type_identity<V>, const auto& scalar) { return V(typename V::Cell{scalar, faulty}); },
+      [&]<class V>(std::type_identity<V>, const auto& scalar) { return V(typename V::Cell{scalar, fault}); },
       static_cast<const T*>(items)[i]);
 }
 
@@ -47,7 +47,7 @@ class MapBodyOf final : public MapBody {
 
   Function trace(Code& code) const override { return trace_function<Result, Arguments...>(code, literals_of<F>, f_); }
 
-  void run(const Column* operands, void* results, bool* faults, int count) const override {
+  void run(const Column* operands, void* results, HostFault* faults, int count) const override {
     constexpr std::index_sequence_for<Arguments...> each;
     if (faults) loop<true>(each, operands, static_cast<Result*>(results), faults, count);
     else loop<false>(each, operands, static_cast<Result*>(results), faults, count);
@@ -56,13 +56,13 @@ class MapBodyOf final : public MapBody {
  private:
   template <bool Faults, std::size_t... I>
   [[gnu::flatten]] void loop(std::index_sequence<I...> /*each*/, [[maybe_unused]] const Column* operands,
-                             Result* __restrict results, bool* faults, int count) const {
+                             Result* __restrict results, HostFault* faults, int count) const {
     [[maybe_unused]] const std::array<Column, sizeof...(I)> columns{operands[I]...};
     for (int i = 0; i < count; ++i) {
-      bool faulty = false;
+      HostFault fault = 0;
       results[i] =
-          lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults && columns[I].faults[i])...), faulty);
-      if constexpr (Faults) faults[i] = faulty;
+          lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults ? columns[I].faults[i] : 0)...), fault);
+      if constexpr (Faults) faults[i] = fault;
     }
   }
 
@@ -100,46 +100,66 @@ class ScanBodyOf final : public ScanBody {
     if constexpr (!std::same_as<State, Carry>) {
       traced.resume = trace_function<State, State, Carry>(
           code, literals, [&](const auto& state, const auto& carry) { return rule_.resume(state, carry); });
+      traced.restart =
+          trace_function<Carry, State>(code, literals, [&](const auto& state) { return rule_.restart(state); });
+      traced.finish =
+          trace_function<State, Carry>(code, literals, [&](const auto& carry) { return rule_.finish(carry); });
     }
     if constexpr (has_identity)
       traced.neutral = trace_function<Carry>(code, Literals::arguments, [&] { return rule_.neutral(); });
     return traced;
   }
 
-  bool run(const Column* operands, void* results, int count, ScanOrder order, void* state, bool started,
-           const void* init) const override {
-    auto& running = *static_cast<Running*>(state);
-    if (!started && init) running = *static_cast<const State*>(init);
-    return loop(std::index_sequence_for<Items...>{}, operands, static_cast<State*>(results), count, order, running,
-                started || init);
+  HostFault run(const ScanChunk& chunk, int& faulty_item) const override {
+    constexpr std::index_sequence_for<Items...> each;
+    return chunk.heads || chunk.lines > 1 ? loop<true>(each, chunk, faulty_item)
+                                          : loop<false>(each, chunk, faulty_item);
   }
 
  private:
-  template <std::size_t... I>
-  [[gnu::flatten]] bool loop(std::index_sequence<I...> /*each*/, const Column* operands, State* __restrict results,
-                             int count, ScanOrder order, Running& saved, [[maybe_unused]] bool started) const {
-    const std::array<const void*, sizeof...(I)> columns{operands[I].items...};
-    const int step = order.reverse ? -1 : 1;
-    const int end = order.reverse ? -1 : count;
-    int i = end - step * count;
-    bool faulty = false;
-    Running state = saved;
-    if constexpr (!has_identity) {
-      if (!started) {
-        results[i] = state = lower<State>(rule_.enter(host_item<Items>(columns[I], i)...), faulty);
-        i += step;
-      }
-    }
-    for (; i != end; i += step) {
+  // One line without heads keeps its state in a register.
+  template <bool General, std::size_t... I>
+  [[gnu::flatten]] HostFault loop(std::index_sequence<I...> /*each*/, const ScanChunk chunk, int& faulty_item) const {
+    const std::array<const void*, sizeof...(I)> columns{chunk.operands[I].items...};
+    State* __restrict results = static_cast<State*>(chunk.results);
+    auto* states = static_cast<Running*>(chunk.states);
+    const int step = chunk.form.reverse ? -1 : 1;
+    const int end = chunk.form.reverse ? -1 : chunk.count;
+    std::int64_t line = chunk.line;
+    Running state = states[line];
+    HostFault first_fault = 0;
+    for (int i = end - step * chunk.count; i != end; i += step) {
+      const bool is_head = General && chunk.heads && chunk.heads[i];
+      if (is_head && chunk.inits) state = static_cast<const State*>(chunk.inits)[i];
       const Running before = state;
-      state = lower<Running>(rule_.advance(host_item<Running>(&before, 0), host_item<Items>(columns[I], i)...), faulty);
+      HostFault fault = 0;
+      if (!has_identity && is_head && !chunk.inits)
+        state = lower<State>(first_of(host_item<Items>(columns[I], i)...), fault);
+      else
+        state =
+            lower<Running>(rule_.advance(host_item<Running>(&before, 0), host_item<Items>(columns[I], i)...), fault);
       if constexpr (!std::same_as<Running, State>)
         if (std::isinf(static_cast<State>(state))) [[unlikely]]
           state = static_cast<State>(state);  // an overflow lasts
-      results[i] = static_cast<State>(order.exclusive ? before : state);
+      results[i] = static_cast<State>(chunk.form.exclusive ? before : state);
+      if (fault != 0 && first_fault == 0) [[unlikely]] {
+        first_fault = fault;
+        faulty_item = i;
+      }
+      if (General && chunk.lines > 1) {
+        states[line] = state;
+        line += step;
+        line = line < 0 ? chunk.lines - 1 : line == chunk.lines ? 0 : line;
+        state = states[line];
+      }
     }
-    saved = state;
-    return faulty;
+    states[line] = state;
+    return first_fault;
+  }
+
+  auto first_of(const auto&... items) const {
+    if constexpr (has_identity) return State{};
+    else return rule_.enter(items...);
   }
 
   Rule rule_;

@@ -59,12 +59,19 @@ using Promoted = std::conditional_t<Integer<T>, typename CommonScalar<T, int>::t
 template <class T>
 using Computed = std::conditional_t<arithmetic::is_short_float<T>, float, Promoted<T>>;
 
+template <bool Equal>
+constexpr void require_equal_ranks() {
+  static_assert(Equal,
+                "sweep: operands must have the same rank, or rank 0; add axes of extent 1 with sweep::reshape, and "
+                "they broadcast");
+}
+
 template <class F, class... Xs>
 auto map_expressions(F f, const Xs&... xs) {
   using Returned =
       Plain<std::decay_t<std::invoke_result_t<const F&, const Lifted<typename Xs::value_type, Traced>&...>>>;
   using Result = ExpressionOver<ElementOr<Returned>, Xs...>;
-  static_assert(Result::rank <= 1, "sweep: pipelines compute on rank 0 and rank 1; view the items with one extent");
+  require_equal_ranks<((Xs::rank == 0 || Xs::rank == Result::rank) && ...)>();
   require_element<Returned>();
   if constexpr (Element<Returned>) {
     auto body = std::make_shared<MapBodyOf<F, Returned, typename Xs::value_type...>>(std::move(f));
@@ -76,8 +83,8 @@ auto map_expressions(F f, const Xs&... xs) {
 
 template <class T, class From>
 void convert_scalar(const void* from, void* to) {
-  bool faulty = false;
-  *static_cast<T*>(to) = lower<T>(*static_cast<const From*>(from), faulty);
+  HostFault fault = 0;
+  *static_cast<T*>(to) = lower<T>(*static_cast<const From*>(from), fault);
 }
 
 /// A plain or constant element, or a Parameter, as an expression of rank 0 and type T.
@@ -135,9 +142,9 @@ auto elementwise(const Xs&... xs) {
     return OnConverted<F, Ts...>{}(xs...);
   } else {
     const auto result = F{}(lift<Ts, Direct>(xs)...);
-    bool faulty = false;
-    const auto number = lower<Plain<std::remove_const_t<decltype(result)>>>(result, faulty);
-    if (faulty) throw DataError("integer division by zero");
+    HostFault fault = 0;
+    const auto number = lower<Plain<std::remove_const_t<decltype(result)>>>(result, fault);
+    if (fault != 0) throw DataError("integer division by zero");
     return number;
   }
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdlib>
 
+#include "sweep/detail/axes.hpp"
 #include "sweep/detail/region.hpp"
 
 namespace sweep::detail {
@@ -13,22 +13,13 @@ struct FlatRegion {
       : data(static_cast<std::byte*>(region.data)),
         size(region.shape.size()),
         item_bytes(static_cast<std::int64_t>(bytes)),
+        axes(region.shape, region.strides),
         device(region.device),
         storage(region.storage),
-        argument(region.argument) {
-    int rank = 0;
-    for (int axis = 0; size > 1 && axis < region.shape.rank(); ++axis) {
-      const std::int64_t extent = region.shape.extent(axis);
-      if (extent == 1) continue;
-      if (rank == 0 || axes.strides[rank - 1] != extent * region.strides[axis]) axes.extents[rank++] = 1;
-      axes.extents[rank - 1] *= extent;
-      axes.strides[rank - 1] = region.strides[axis];
-    }
-    axes.rank = std::max(rank, 1);
-  }
+        argument(region.argument) {}
 
   [[nodiscard]] std::int64_t stride() const { return axes.strides[0]; }
-  [[nodiscard]] bool is_contiguous() const { return axes.rank == 1 && stride() == 1; }
+  [[nodiscard]] bool is_contiguous() const { return axes.is_contiguous(); }
 
   struct Span {
     std::intptr_t first;

@@ -226,12 +226,12 @@ Lifted<T, Mode> lift(const X& x) {
   else return rebuild<Lifted<T, Mode>>([]<class V>(std::type_identity<V>, const auto& scalar) { return V(scalar); }, x);
 }
 
-/// The numbers in a value that the host computed. Sets `faulty` if any of them is.
+/// The numbers in a value that the host computed. Sets `fault` if any of them is faulty.
 template <class T, class X>
-T lower(const X& x, bool& faulty) {
+T lower(const X& x, HostFault& fault) {
   return rebuild<T>(
       [&](auto /*type*/, const auto& value) {
-        faulty |= value.cell().faulty;
+        fault = Direct::either(fault, value.cell().fault);
         return value.cell().value;
       },
       lift<T, Direct>(x));

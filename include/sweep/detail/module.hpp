@@ -16,10 +16,10 @@ using Digest = std::array<std::uint64_t, 2>;
 
 /// One field of the struct that a generated kernel takes.
 struct KernelArgument {
-  enum class Kind : std::uint8_t { address, stride, axes, number, parameter, scratch, status, report };
+  enum class Kind : std::uint8_t { address, stride, axes, number, divisor, parameter, scratch, status, report };
 
   Kind kind{};
-  int index = none;  // a buffer, a number, or a place in the parameters
+  int index = none;  // a buffer, the job's axes or number, or a place in the parameters
   int first = none;  // a number: the item that an address points to
   int bytes = 8;
   int offset = 0;

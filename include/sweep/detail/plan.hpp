@@ -2,6 +2,7 @@
 // every run with the same structure.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,10 +13,58 @@
 
 namespace sweep::detail {
 
-/// How a kernel may address a buffer.
-enum class Access : std::uint8_t { aligned, contiguous, strided, scattered };
+/// How a kernel may address some items.
+enum class Access : std::uint8_t {
+  aligned,
+  contiguous,
+  strided,       // along one axis
+  aligned_rows,  // the last axis is contiguous, and each of its rows is `aligned`
+  repeated,      // the last axis repeats one item, a multiple of `most_columns` times
+  transposed,    // the last axis but one is contiguous
+  scattered,
+};
 
 inline constexpr int vector_bytes = 16;  // what `aligned` promises
+inline constexpr int most_columns = 4;   // that one thread of a matrix's tile owns
+
+struct Addressing {
+  Access access = Access::aligned;
+  bool repeats = false;  // some axis has a stride of 0
+  int rank = 1;
+  int axes = none;         // the job's, unless the items are packed
+  int row = none;          // if they are transposed: a line that is as wide as their rows
+  std::uint64_t even = 0;  // bit k: they lie evenly spaced along each of the plan's line k
+
+  [[nodiscard]] bool is_packed() const { return access < Access::strided; }
+};
+
+/// What a plan may know of a number that changes from run to run.
+struct Measure {
+  std::int64_t at_most;  // exact up to `exact_up_to`, and otherwise the next power of two
+  std::int64_t factor;   // a power of two that divides it
+
+  static constexpr std::int64_t exact_up_to = 32;
+
+  [[nodiscard]] bool is_exact() const { return at_most <= exact_up_to || at_most == factor; }
+};
+
+/// The lines along one axis. One line through all items, in row-major order, is `none`.
+struct Line {
+  int stride;  // numbers
+  int extent;
+  int period;
+  Measure stride_size;
+  Measure extent_size;
+  bool repeats;  // there are more items than a period
+
+  // For rows, which have a stride of 1. Bit k: they divide, or equal, the stride of line k.
+  std::uint64_t divides = 0;
+  std::uint64_t equals = 0;
+
+  [[nodiscard]] bool is_row() const { return stride_size.at_most == 1; }
+};
+
+constexpr bool has_bit(std::uint64_t bits, int line) { return line >= 0 && line < 64 && (bits >> line & 1) != 0; }
 
 /// A length: one of the job's numbers, or a slot of the run's Status if it depends on the data.
 struct Quantity {
@@ -37,7 +86,20 @@ struct Buffer {
   const Layout* element = nullptr;
   int capacity = none;  // a number
   int region = none;    // none for a temporary
-  Access access = Access::aligned;
+  Addressing addressing{};
+  int room = none;  // a temporary's
+};
+
+/// Memory that temporaries take in turn.
+struct Room {
+  int capacity;  // a number
+  int item_bytes;
+};
+
+/// Items that a traced function looks up.
+struct StoredTable {
+  int buffer = none;
+  Quantity length;
 };
 
 /// The items that a pass runs over, or those of them that a filter keeps.
@@ -52,7 +114,7 @@ inline constexpr int uniform = -1;  // the domain of a value that is the same fo
 
 /// One line of a pass's sequential loop.
 struct Step {
-  enum class Kind : std::uint8_t { load, iota, map, scan, filter };
+  enum class Kind : std::uint8_t { load, iota, map, scan, filter, edge, marks };
 
   Kind kind{};
   int vertex = none;
@@ -60,33 +122,67 @@ struct Step {
   int domain = root_domain;
   std::vector<int> operands;  // earlier steps, in the node's order
   bool may_be_faulty = false;
+
+  // A load's or an iota's item i is number `i + shift` of `count`, or the nearest. Marks read `count` offsets.
   int buffer = none;
   int first = none;  // a number: the first item of a load, or the first value of an iota
-  Access access = Access::aligned;
+  Addressing addressing;
+  int shift = none;  // a number
+  Quantity count;
+  int beside = none;  // a load whose next item towards `end` this is
+
+  int line = none;  // of a scan or an edge
+  End end = End::first;
+  int restart = none;  // the edge at which a scan starts anew
 };
 
 struct Store {
+  enum class Kind : std::uint8_t {
+    items,
+    ends,     // where `edge` is set; after a filter, the last item. `other` is the step for no items, if there is one
+    scatter,  // `other` is the step of the places, and `vertex` has the function that combines
+    count,    // only the length of its domain
+  };
+
+  Kind kind{};
   int step = none;
   int buffer = none;
-  bool only_last = false;
+  int domain = root_domain;
+  int edge = none;
+  int other = none;
+  int vertex = none;
+};
+
+/// How a pass's items are shared out among a GPU's threads.
+enum class Schedule : std::uint8_t {
+  flat,        // a thread owns consecutive items
+  whole_rows,  // the same, in tiles of whole rows, which wait for no other
+  matrix,      // tiles of rows and columns
+  columns,     // a thread walks down whole columns
+  striped,     // a thread owns items that lie a block apart
+  digits,      // one half of a radix sort
 };
 
 struct PassKernel {
   Module module;
+  Schedule schedule = Schedule::flat;
   TileShape tile{};
+  int rows = 0;     // of a matrix's tile. For whole rows, how many of them keep a tile aligned
+  int columns = 0;  // the same. For whole columns, those of one thread
+  int lanes = 0;    // for whole columns: the threads of one plane, if they scan across it
+  int line = none;  // of whole rows
   std::int64_t shared_bytes = 0;
-  int carry_words = 0;
-
-  /// A lone tile, and tiles without carries, wait for no other.
-  [[nodiscard]] std::uint64_t scratch_bytes(std::uint64_t tiles) const {
-    return tiles > 1 && carry_words > 0 ? 8 * (ticket_words + tree_nodes(tiles) * carry_words) : 0;
-  }
+  int carry_words = 0;  // that a tile publishes
 };
 
 /// One loop over a domain, in one direction: on a GPU, one launch.
 struct Pass {
+  enum class Kind : std::uint8_t { loop, digit_counts, digit_order };
+
+  Kind kind = Kind::loop;
   Quantity length;
   int bound = none;  // a number that the length cannot exceed
+  int down = none;   // the line whose stride is the width of the items as a matrix
   bool reverse = false;
   bool only_last = false;       // nothing but the last item matters
   bool in_place = false;        // a store overwrites a load
@@ -94,10 +190,15 @@ struct Pass {
   std::vector<Domain> domains{Domain{}};
   std::vector<Step> steps;
   std::vector<Store> stores;
+  std::vector<int> tables;
   std::vector<Check> checks;        // if one fails, the pass has no items
   std::vector<Check> final_checks;  // of the lengths that it found
   std::string reason;               // why it is not part of an earlier pass
   PassKernel kernel;                // empty in a plan for the host
+
+  [[nodiscard]] bool has(Step::Kind wanted) const {
+    return std::ranges::count(steps, wanted, &Step::kind) > 0;
+  }
 };
 
 /// An output that is an input as it stands.
@@ -114,6 +215,9 @@ struct Written {
 
 struct Plan {
   std::vector<Buffer> buffers;
+  std::vector<Room> rooms;
+  std::vector<Line> lines;
+  std::vector<StoredTable> tables;
   std::vector<Copy> copies;  // these run first
   std::vector<Pass> passes;
   std::vector<Written> outputs;
@@ -122,6 +226,16 @@ struct Plan {
 
   [[nodiscard]] bool has_report() const { return may_fault || length_slots > 0; }
   [[nodiscard]] bool guards_inputs() const { return !passes.empty() && passes.back().needs_no_fault; }
+
+  /// Calls `f` with each buffer that a pass reads or writes.
+  template <class F>
+  void for_each_buffer(const Pass& pass, const F& f) const {
+    for (const Step& step : pass.steps)
+      if (step.buffer != none) f(step.buffer);
+    for (const Store& store : pass.stores)
+      if (store.buffer != none) f(store.buffer);
+    for (const int table : pass.tables) f(tables[table].buffer);
+  }
 };
 
 /// A scalar that a prepared function's argument sets.
@@ -134,12 +248,22 @@ struct Job {
   std::shared_ptr<const Plan> plan;
   std::vector<std::shared_ptr<const void>> owners;  // of every node and array
   std::vector<const Node*> nodes;                   // by vertex
-  std::vector<FlatRegion> regions;                  // the inputs, then one for each output
+  std::vector<const Node*> tables;
+  std::vector<FlatRegion> regions;  // the inputs, then one for each output
+  std::vector<Axes> axes;
   std::vector<std::int64_t> numbers;
   std::vector<std::byte> parameters;
   std::vector<BoundScalar> scalars;
   std::optional<Device> prepared_for;
   std::shared_ptr<const void> launches;  // a prepared job's, which jit/ has checked
 };
+
+/// What one launch of a pass takes.
+struct Footprint {
+  std::int64_t blocks;
+  std::uint64_t scratch_bytes;
+};
+
+Footprint footprint_of(const Pass& pass, const Job& job);
 
 }  // namespace sweep::detail

@@ -30,6 +30,8 @@ struct Region {
     return {const_cast<void*>(data), device, shape, shape.row_major_strides(), std::move(owner)};
   }
 
+  [[nodiscard]] bool has_items_on_gpu() const { return !device.is_host() && shape.size() > 0; }
+
   [[nodiscard]] Region sliced(std::int64_t first, std::int64_t count, std::size_t item_bytes) const {
     Region part = *this;
     part.shape = shape.sliced(first, count);

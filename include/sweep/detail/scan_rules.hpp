@@ -9,17 +9,15 @@ namespace sweep::detail {
 template <class Op, class T>
 concept HasIdentity = requires(const Op& op) { op.template identity<T>(); };
 
-template <class Op>
-inline constexpr Literals operator_literals = literals_of<Op>;
 template <class F, class Identity>
-inline constexpr Literals operator_literals<Monoid<F, Identity>> = literals_of<F>;
+inline constexpr Literals literals_of<Monoid<F, Identity>> = literals_of<F>;
 
 /// The usual case: a stretch of items is summed up by the operator itself.
 template <class Op, class T>
 struct OperatorRule {
   using State = T;
   using Carry = T;
-  static constexpr Literals literals = operator_literals<Op>;
+  static constexpr Literals literals = literals_of<Op>;
   static constexpr bool accumulates = std::same_as<Op, Plus>;
 
   Op op;
@@ -54,7 +52,9 @@ struct OperatorRule<LogAddExp, T> {
 
   auto advance(const auto& state, const auto& item) const { return op(state, cast<T>(item)); }
   auto enter(const auto& item) const { return make<Carry>(item, 1); }
-  auto resume(const auto& state, const auto& carry) const { return op(state, carry.peak + sweep::log(carry.sum)); }
+  auto restart(const auto& state) const { return enter(state); }
+  auto finish(const auto& carry) const { return carry.peak + sweep::log(carry.sum); }
+  auto resume(const auto& state, const auto& carry) const { return op(state, finish(carry)); }
   auto neutral() const { return constant(Carry{-std::numeric_limits<T>::infinity(), 0}); }
 
   auto join(const auto& earlier, const auto& later) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <vector>
 
 #include "sweep/detail/layout.hpp"
@@ -19,6 +20,9 @@ enum class Opcode : std::uint8_t {
   call,       // of `name`, from arithmetic.hpp or <cmath>
   division,   // a call that is faulty when its second operand is zero
   select,     // operands: condition, if true, if false. The other side's fault is discarded
+  bounded,    // operands: an index, and the extent outside which it is faulty
+  look_up,    // operands: an offset in a table, and whether it may be read. bits: the table, and 2^32 times the leaf
+  length,     // bits: a table whose length depends on the data
   result,     // the function's next leaf
 
   // The rest occur only in a kernel's body. Where one concerns a whole element, `bits` is the address of its Layout.
@@ -27,7 +31,6 @@ enum class Opcode : std::uint8_t {
   shared,          // a pointer. operands: its byte in the shared struct
   dynamic_shared,  // a pointer
   offset,          // operands: a pointer, and a count of items
-  bounded,         // operands: an index, and the extent outside which it is faulty
   load,            // operands: a pointer
   read,            // operands: a variable
   aggregate,       // a whole element, whose leaves are set next
@@ -66,10 +69,20 @@ struct Instruction {
   Name name{};
 };
 
+struct Node;
+using NodePtr = std::shared_ptr<const Node>;
+
+/// Items that `at` reads.
+struct Table {
+  NodePtr node;
+  std::size_t place;  // in Code::parameters: the extent and the stride of each axis
+};
+
 /// Instructions keep the order in which they were traced.
 struct Code {
   std::vector<Instruction> instructions;
   std::vector<std::byte> parameters;  // the values that are kernel arguments; no part of the key
+  std::vector<Table> tables{};
 };
 
 /// A run of a Code's instructions.
@@ -107,6 +120,11 @@ class Trace {
   ValueId record(Opcode opcode, ScalarType type, std::initializer_list<ValueId> operands, const Name& name = {},
                  std::uint64_t bits = 0);
   ValueId pointer(Opcode opcode, const Layout* element, std::size_t place);
+
+  /// The number of a table among the code's. Equal tables share one.
+  std::uint32_t table(const NodePtr& node);
+  ValueId table_extent(std::uint32_t table, int axis);
+  ValueId table_stride(std::uint32_t table, int axis);
 
   /// Calls `trace(code)`, which records one function in a Trace of its own.
   template <class F>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sweep/detail/native_atomic.hpp"
 #include "sweep/kernels/places.hpp"
 #include "sweep/stages/scan.hpp"
 
@@ -12,22 +13,8 @@ ValueId embed_operator(const Op& op) {
   constexpr ScanMistake mistake = find_scan_mistake<Op, T, T, false>();
   report<mistake>();
   return Trace::current().embed([&](Code& code) {
-    if constexpr (mistake == ScanMistake::no_mistake) trace_function<T, T, T>(code, operator_literals<Op>, op);
+    if constexpr (mistake == ScanMistake::no_mistake) trace_function<T, T, T>(code, literals_of<Op>, op);
   });
-}
-
-/// The instruction that the GPU has for an operator; empty where it takes a loop of compare-and-swap.
-template <class Op, class T>
-constexpr Name native_atomic() {
-  if (!Scalar<T> || sizeof(T) < 4) return {};
-  if (std::same_as<Op, Plus>) return {"atomic_add"};
-  if (!Integer<T>) return {};
-  if (std::same_as<Op, Extreme<false>>) return {"atomicMin"};
-  if (std::same_as<Op, Extreme<true>>) return {"atomicMax"};
-  if (std::same_as<Op, BitAnd>) return {"atomicAnd"};
-  if (std::same_as<Op, BitOr>) return {"atomicOr"};
-  if (std::same_as<Op, BitXor>) return {"atomicXor"};
-  return {};
 }
 
 template <bool IsPlace, bool Fits>

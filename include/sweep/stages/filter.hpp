@@ -6,10 +6,22 @@
 namespace sweep {
 namespace detail {
 
+template <bool RankOne>
+void require_selectable() {
+  static_assert(RankOne, "sweep: a selection takes rank 1; flatten the items with sweep::reshape(x, -1)");
+}
+
 template <class X, class Keep>
 auto mask_of(const X& x, const Keep& keep) {
-  if constexpr (Data<Keep>) return single(keep);
-  else return map(x, keep);
+  const auto given = [&] {
+    if constexpr (Data<Keep>) return single(keep);
+    else return map(x, keep);
+  }();
+  using T = typename decltype(given)::value_type;
+  static_assert(Integer<T>,
+                "sweep: a filter's mask or predicate must give bool or an integer; write a comparison, as in x > 0");
+  if constexpr (Scalar<T>) return cast<bool>(given);
+  else return ExpressionOver<bool, decltype(given)>();
 }
 
 }  // namespace detail
@@ -17,16 +29,12 @@ auto mask_of(const X& x, const Keep& keep) {
 /// The items that a mask or a predicate keeps, in order. Filters by one mask can be combined in one pass.
 template <detail::Data X, class Keep>
 auto filter(const X& x, const Keep& mask_or_predicate) {
-  const auto given = detail::mask_of(x, mask_or_predicate);
-  using Mask = decltype(given);
-  static_assert(Integer<typename Mask::value_type>,
-                "sweep: a filter's mask or predicate must give bool or an integer; write a comparison, as in x > 0");
-  const detail::NodePtr mask =
-      cast<std::conditional_t<Scalar<typename Mask::value_type>, bool, typename Mask::value_type>>(given).node();
+  const auto mask = detail::mask_of(x, mask_or_predicate);
+  const detail::NodePtr shared = mask.node();
   return detail::each_part(x, [&]<class Part>(const Part& part) {
-    using Result = detail::ExpressionOver<typename Part::value_type, Part, Mask>;
-    static_assert(Result::rank == 1, "sweep: filter takes rank 1; view the items with one extent");
-    return Result(detail::filter_node(part.node(), mask));
+    using Result = detail::ExpressionOver<typename Part::value_type, Part, decltype(mask)>;
+    detail::require_selectable<Result::rank == 1>();
+    return Result(detail::filter_node(part.node(), shared));
   });
 }
 

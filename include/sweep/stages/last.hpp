@@ -5,12 +5,12 @@
 
 namespace sweep {
 
-/// The last item, as an expression of rank 0 that stays on the device. An error if there is none.
+/// The last item in row-major order, as an expression of rank 0 that stays on the device. An error if there is none.
 template <detail::Data X>
 auto last(const X& x) {
   return detail::each_part(x, []<class Part>(const Part& part) {
-    static_assert(Part::rank == 1, "sweep: last takes rank 1; view the items with one extent");
-    return Expression<typename Part::value_type, 0, Part::widest_input>(detail::last_node(part.node()));
+    return Expression<typename Part::value_type, 0, Part::widest_input>(
+        detail::ends_node(part.node(), detail::all_axes, detail::End::last));
   });
 }
 

@@ -12,7 +12,7 @@ concept Traceable =
     std::invocable<const F&, const Lifted<Ts, Traced>&...> && std::invocable<const F&, const Lifted<Ts, Direct>&...>;
 
 template <bool IsTraceable>
-void require_traceable() {
+constexpr void require_traceable() {
   static_assert(IsTraceable,
                 "sweep: this function cannot be traced; write a lambda that is not mutable, with one `auto` parameter "
                 "for each value: [](auto x) { ... }");

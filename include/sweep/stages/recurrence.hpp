@@ -20,6 +20,8 @@ struct RecurrenceRule {
 
   auto advance(const auto& h, const auto& a, const auto& b) const { return cast<T>(a) * h + cast<T>(b); }
   auto enter(const auto& a, const auto& b) const { return make<Carry>(a, b); }
+  auto restart(const auto& h) const { return make<Carry>(0, h); }
+  auto finish(const auto& carry) const { return carry.offset; }
   auto neutral() const { return constant(Carry{cast<T>(1), cast<T>(-0.0)}); }
 
   // A product of many gains can overflow or underflow where the loop would not. The state then outranks it: zero
@@ -43,22 +45,25 @@ struct RecurrenceRule {
   }
 };
 
-template <class X>
-auto coefficient(const X& x) {
-  if constexpr (Data<X>) return single(x);
-  else return x;
-}
-
 template <class Named, class A, class B, class... Options>
 auto recurrence_with(const A& a, const B& b, const Options&... options) {
   constexpr bool numbers = Number<A> && Number<B> && (std::is_void_v<Named> || Scalar<Named>);
   static_assert(numbers, "sweep: a recurrence takes numbers; for structs, write a sweep::monoid and scan with it");
-  require_scan_options<Options...>();
   if constexpr (numbers) {
     using T = std::conditional_t<std::is_void_v<Named>, Widened<Common<A, B>>, Named>;
-    NodePtr init = has_init<Options...> ? init_node<T>(options...) : scalar_expression<T>(c<0>).node();
-    return scan_expression(RecurrenceRule<T>{}, std::move(init), {false, is_reversed<Options...>}, as_expression<T>(a),
-                           as_expression<T>(b));
+    const auto gains = as_expression<T>(a);
+    const auto terms = as_expression<T>(b);
+    using Gains = decltype(gains);
+    using Terms = decltype(terms);
+    using Form = ScanOver<T, ExpressionOver<T, Gains, Terms>, Options...>;
+    require_equal_ranks<Gains::rank == 0 || Terms::rank == 0 || Gains::rank == Terms::rank>();
+    if constexpr (Form::is_valid()) {
+      const Form form({gains.node(), terms.node()}, options...);
+      return typename Form::Result(form.template scan<typename Gains::value_type, typename Terms::value_type>(
+          RecurrenceRule<T>{}, form.items, form.start(scalar_expression<T>(c<0>).node()), false));
+    } else {
+      return typename Form::Result();
+    }
   } else {
     return Expression<int>();
   }
@@ -70,7 +75,7 @@ auto recurrence_with(const A& a, const B& b, const Options&... options) {
 template <class Accumulator = void, class A, class B, class... Options>
   requires(!detail::ScanOption<B>)
 auto recurrence(const A& a, const B& b, const Options&... options) {
-  return detail::recurrence_with<Accumulator>(detail::coefficient(a), detail::coefficient(b), options...);
+  return detail::recurrence_with<Accumulator>(detail::operand_of(a), detail::operand_of(b), options...);
 }
 
 /// The piped value is `b`.

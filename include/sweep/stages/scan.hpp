@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sweep/detail/scan_over.hpp"
 #include "sweep/detail/scan_rules.hpp"
 #include "sweep/stages/map.hpp"
 #include "sweep/stages/options.hpp"
@@ -34,7 +35,7 @@ constexpr ScanMistake find_scan_mistake() {
 }
 
 template <ScanMistake Mistake>
-void report() {
+constexpr void report() {
   using enum ScanMistake;
   require_traceable<Mistake != untraceable>();
   static_assert(Mistake != items,
@@ -46,9 +47,9 @@ void report() {
   static_assert(Mistake != result, "sweep: an operator must return the type that it takes; build it with sweep::make");
   static_assert(Mistake != identity,
                 "sweep: a monoid's identity must have the type of the scanned items; convert one of them");
-  static_assert(
-      Mistake != no_start,
-      "sweep: an exclusive scan needs a first value; pass sweep::init(value), or use sweep::monoid(f, identity)");
+  static_assert(Mistake != no_start,
+                "sweep: an exclusive scan, or a reduction by offsets, needs a first value; pass sweep::init(value), or "
+                "use sweep::monoid(f, identity)");
 }
 
 /// The first state of a scan that has no `init`; null where it is the first item.
@@ -60,29 +61,44 @@ NodePtr default_init(const Op& op) {
   else return nullptr;
 }
 
-template <class Rule, class... Xs>
-auto scan_expression(Rule rule, NodePtr init, ScanOrder order, const Xs&... items) {
-  using Result = ExpressionOver<typename Rule::State, Xs...>;
-  static_assert(Result::rank == 1, "sweep: a scan takes rank 1; view the items with one extent");
-  auto body = std::make_shared<ScanBodyOf<Rule, typename Xs::value_type...>>(std::move(rule));
-  return Result(
-      scan_node(layout_of<typename Rule::State>(), std::move(body), {items.node()...}, std::move(init), order));
+template <class Named, class Op, class X>
+using AccumulatorOf = typename decltype(accumulator_type<Named, Op, typename X::value_type>())::type;
+
+/// Whether a scan by an operator can be built. If not, it has said why.
+template <class Named, bool NeedsStart, class X, class Op, class... Options>
+constexpr bool is_valid_scan() {
+  using T = AccumulatorOf<Named, Op, X>;
+  constexpr bool has_start =
+      has_option<OptionKind::init, Options...> ||
+      (has_option<OptionKind::carry, Options...> && !has_option<OptionKind::segments, Options...>);
+  constexpr ScanMistake mistake = find_scan_mistake<Op, T, typename X::value_type, NeedsStart && !has_start>();
+  if constexpr (!std::is_void_v<Named>) require_element<Named>();
+  report<mistake>();
+  if constexpr (mistake == ScanMistake::no_mistake) return ScanOver<T, X, Options...>::is_valid();
+  else return false;
+}
+
+template <bool Exclusive, class Item, class T, class X, class Op, class... Options>
+NodePtr operator_scan(const ScanOver<T, X, Options...>& form, const Op& op) {
+  const NodePtr otherwise = default_init<T, Exclusive>(op);
+  if constexpr (has_option<OptionKind::carry, Options...> && has_option<OptionKind::segments, Options...> &&
+                !has_option<OptionKind::init, Options...> && !HasIdentity<Op, T>) {
+    // The other segments start from their first item, so the carry goes into the first item too.
+    const auto items = cast<T>(typed<Item>(form.items[0]));
+    const auto continued = cast<T>(map_expressions(op, typed<T>(form.carried()), items));
+    return form.template scan<T>(OperatorRule<Op, T>{op}, {where(form.continues(), continued, items).node()}, nullptr,
+                                 false);
+  } else {
+    return form.template scan<Item>(OperatorRule<Op, T>{op}, form.items, form.start(otherwise), Exclusive);
+  }
 }
 
 template <class Named, bool Exclusive, AnyExpression X, class Op, class... Options>
 auto scan_with(const X& x, const Op& op, const Options&... options) {
-  using Item = typename X::value_type;
-  using T = typename decltype(accumulator_type<Named, Op, Item>())::type;
-  constexpr ScanMistake mistake = find_scan_mistake<Op, T, Item, Exclusive && !has_init<Options...>>();
-  if constexpr (!std::is_void_v<Named>) require_element<Named>();
-  require_scan_options<Options...>();
-  report<mistake>();
-  if constexpr (mistake == ScanMistake::no_mistake) {
-    NodePtr init = has_init<Options...> ? init_node<T>(options...) : default_init<T, Exclusive>(op);
-    return scan_expression(OperatorRule<Op, T>{op}, std::move(init), {Exclusive, is_reversed<Options...>}, x);
-  } else {
-    return ExpressionOver<T, X>();
-  }
+  using Form = ScanOver<AccumulatorOf<Named, Op, X>, X, Options...>;
+  if constexpr (is_valid_scan<Named, Exclusive, X, Op, Options...>())
+    return typename Form::Result(operator_scan<Exclusive, typename X::value_type>(Form({x.node()}, options...), op));
+  else return typename Form::Result();
 }
 
 template <class Named, bool Exclusive, class Op, class... Options>

@@ -15,6 +15,12 @@ class Zip {
 
   [[nodiscard]] const std::tuple<Xs...>& parts() const { return parts_; }
 
+  /// For a structured binding.
+  template <std::size_t I>
+  [[nodiscard]] auto get() const {
+    return std::get<I>(parts_);
+  }
+
  private:
   std::tuple<Xs...> parts_;
 };
@@ -60,12 +66,34 @@ auto each_part(const X& x, const F& f) {
   });
 }
 
+/// The parts of several zips or expressions, as one zip.
+template <class... Xs>
+auto joined(const Xs&... xs) {
+  const auto parts_of = [](const auto& x) {
+    return unpack(x, [](const auto&... parts) { return std::tuple(parts...); });
+  };
+  return std::apply([](const auto&... parts) { return zip(parts...); }, std::tuple_cat(parts_of(xs)...));
+}
+
 /// The lone expression that a scan takes.
 template <class X>
 auto single(const X& x) {
-  static_assert(!is_zip<X>, "sweep: a scan takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  static_assert(!is_zip<X>, "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
   return unpack(x, [](const auto& first, const auto&...) { return first; });
+}
+
+/// The same for an operand that may also be a plain value.
+template <class X>
+auto operand_of(const X& x) {
+  if constexpr (Data<X> && !Element<X>) return single(x);
+  else return x;
 }
 
 }  // namespace detail
 }  // namespace sweep
+
+template <class... Xs>
+struct std::tuple_size<sweep::Zip<Xs...>> : std::tuple_size<std::tuple<Xs...>> {};
+
+template <std::size_t I, class... Xs>
+struct std::tuple_element<I, sweep::Zip<Xs...>> : std::tuple_element<I, std::tuple<Xs...>> {};

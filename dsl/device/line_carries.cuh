@@ -1,0 +1,88 @@
+// Carries along many lines at once: the columns of a matrix, its rows, or the values of a digit.
+//
+// A chain is the tiles that a line crosses. Eight tiles make a run, and eight runs a span. For each line a tile publishes
+// one value: its own total, its run's if it ends a run, or all so far if it ends a span. So joins have a fixed order,
+// and only spans wait for each other in turn.
+#pragma once
+
+#include "dsl/device/look_back.cuh"
+
+namespace sweep::device {
+
+constexpr u32 chain_radix = 8;
+
+/// A tile's place in its chain.
+struct Link {
+  u32 index;
+  u32 count;
+  u32 epoch;
+  u64* slots;  // the chain's: for each tile, one for each line
+};
+
+/// Joins fewer than nine published values, `step` words apart. Narrow ones are all asked for at once.
+template <class T, class Join>
+SWEEP_INLINE T await_run(const u64* first, u32 step, u32 count, u32 epoch, const T& neutral, Join join) {
+  T total = neutral;
+  if constexpr (sizeof(T) > 16) {
+#pragma unroll 1
+    for (u32 i = 0; i < count; ++i) total = join(total, await<T>(first + u64(i) * step, epoch));
+  } else {
+    T values[chain_radix];
+    for (;; __nanosleep(100)) {
+      bool ready = true;
+#pragma unroll
+      for (u32 i = 0; i < chain_radix; ++i)
+        if (i < count) ready &= peek(first + u64(i) * step, epoch, values[i]);
+      if (ready) break;
+    }
+#pragma unroll
+    for (u32 i = 0; i < chain_radix; ++i)
+      if (i < count) total = join(total, values[i]);
+  }
+  return total;
+}
+
+/// The join of one line's totals in the earlier tiles.
+template <int Lines, class T, class Join>
+SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join join, Link tile) {
+  constexpr u32 step = Lines * Words<T>::count, span = chain_radix * chain_radix;
+  u64* const slot = tile.slots + u64(tile.index) * step + line * Words<T>::count;
+  const u32 place = tile.index % chain_radix, runs = tile.index / chain_radix % chain_radix + (tile.index >= span);
+  const bool has_next = tile.index + 1 < tile.count, ends_run = place == chain_radix - 1;
+  const bool ends_span = (tile.index + 1) % span == 0;
+
+  if (has_next && !ends_run) publish(slot, total, tile.epoch);
+  const T near = await_run(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
+  if (has_next && ends_run && !ends_span) publish(slot, join(near, total), tile.epoch);
+  const u64* oldest = slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;  // ends the last span, if there is one
+  const T before = join(await_run(oldest, chain_radix * step, runs, tile.epoch, neutral, join), near);
+  if (has_next && ends_span) publish(slot, join(before, total), tile.epoch);
+  return before;
+}
+
+/// Cell (part, line) holds the total of that part of a line, and is left with the join of the earlier parts. Gives the
+/// line's total.
+template <int Parts, int Lines, class T, class Join>
+SWEEP_INLINE T join_parts(Cells<T> cells, u32 line, const T& neutral, Join join) {
+  T total = neutral;
+#pragma unroll(sizeof(T) <= 16 ? 8 : 1)
+  for (u32 part = 0; part < Parts; ++part) {
+    const T own = cells.get(part * Lines + line);
+    cells.set(part * Lines + line, total);
+    total = join(total, own);
+  }
+  return total;
+}
+
+/// Does that for the first `lines` lines, and leaves the join of the earlier tiles in one more row of cells.
+template <int Threads, int Parts, int Lines, class T, class Join>
+SWEEP_INLINE void find_carries(Cells<T> cells, u32 lines, const T& neutral, Join join, Link tile) {
+  __syncthreads();
+#pragma unroll 1
+  for (u32 line = threadIdx.x; line < lines; line += Threads)
+    cells.set(Parts * Lines + line,
+              look_back_along<Lines>(line, join_parts<Parts, Lines>(cells, line, neutral, join), neutral, join, tile));
+  __syncthreads();
+}
+
+}  // namespace sweep::device

@@ -1,0 +1,118 @@
+// Where rows and segments begin or end in a flat tile: a bit for each item, in shared memory.
+#pragma once
+
+#include "dsl/device/faults.cuh"
+#include "dsl/device/streams.cuh"
+
+namespace sweep::device {
+
+template <class Tile>
+struct Marks : OnlyRead {
+  u32* words;
+
+  SWEEP_INLINE explicit Marks(u32 place) : words(shared_at<u32>(Tile::shared_start() + place)) {
+    for (u32 word = lane_index(); word < Tile::items; word += 32) words[word] = 0;
+    __syncwarp();
+  }
+
+  /// `item` counts from the warp's first.
+  SWEEP_INLINE void set(u32 item) const { atomicOr(&words[item / 32], 1u << item % 32); }
+
+  struct Bits {
+    u32 word;
+
+    SWEEP_INLINE bool operator[](int i) const { return (word & 1u << i) != 0; }
+  };
+
+  template <int Count>
+  SWEEP_INLINE Bits begin_group(u32 first) const {
+    const u32 item = Tile::slot() * Tile::items + first;
+    return {words[item / 32] >> item % 32};
+  }
+};
+
+/// Marks the first item of each row, or the last.
+template <bool Last, class Tile>
+SWEEP_INLINE Marks<Tile> mark_rows(const Tile& tile, Divisor row, u32 place) {
+  const Marks<Tile> marks(place);
+  const u64 into_row = left_over<u64>(tile.warp_first + Last, row);
+  for (u64 item = (into_row > 0 ? row.value - into_row : 0) + lane_index() * row.value; item < tile.warp_count;
+       item += 32 * row.value)
+    marks.set(item);
+  return marks;
+}
+
+/// Offsets that may be wrong. Every search of them ends, and stays among them.
+template <class Source>
+struct Offsets {
+  static constexpr i64 beyond = 0x7fffffffffffffff;
+
+  Source entries;
+  i64 count;
+
+  SWEEP_INLINE i64 operator[](i64 i) const { return i < count ? i64(entries[i]) : beyond; }
+
+  /// Less than 32 places before the first offset of at least `item`. The whole warp searches, 32 ways at a time.
+  SWEEP_INLINE i64 shortly_before(i64 item) const {
+    i64 i = 0;
+    for (int shift = (63 - __clzll(count)) / 5 * 5; shift > 0; shift -= 5)
+      i += i64(__popc(__ballot_sync(all_lanes, (*this)[i + (i64(lane_index() + 1) << shift) - 1] < item))) << shift;
+    return i;
+  }
+
+  SWEEP_INLINE bool has(i64 item, i64 low, i64 high) const {
+    while (low < high) {
+      if (const i64 middle = low + (high - low) / 2; (*this)[middle] < item) low = middle + 1;
+      else high = middle;
+    }
+    return (*this)[low] == item;
+  }
+
+  /// The blocks share the offsets out among them.
+  SWEEP_INLINE void check(ErrorWord error, i64 length) const {
+    if (count == 0) raise(error, {true, Fault::no_offsets});
+    for (i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += i64(gridDim.x) * blockDim.x) {
+      const i64 offset = entries[i], before = entries[max(i - 1, 0ll)];
+      if (const Fault fault = fault_of_offset(offset, before, i, count, length); fault != Fault::no_fault)
+        return raise(error, {true, fault, offset, fault == Fault::offset_falls ? before : length}, i);
+    }
+  }
+};
+
+template <class Source>
+SWEEP_INLINE Offsets<Source> offsets_in(Source entries, i64 count) {
+  return {entries, count};
+}
+
+/// Marks the first item of each segment, or the last.
+template <bool Last, class Tile, class Source>
+SWEEP_INLINE Marks<Tile> mark_segments(const Tile& tile, const Offsets<Source>& offsets, u32 place) {
+  constexpr int most_for_each_item = 16;
+  const Marks<Tile> marks(place);
+  if (tile.warp_count == 0) return marks;
+  const i64 first = tile.warp_first + Last, end = first + tile.warp_count;
+  const auto mark = [&](i64 offset) {
+    if (offset >= first && offset < end) marks.set(offset - first);
+  };
+
+  // Mostly a warp's segments are few.
+  i64 low = offsets.shortly_before(first);
+  const i64 near = offsets[low + lane_index()], further = offsets[low + 32 + lane_index()];
+  mark(near);
+  mark(further);
+  if (from_lane(further, 31) >= end) return marks;
+
+  // Among very many, most are empty, and it is faster to look for each item.
+  low += 64;
+  const i64 high = offsets.shortly_before(end) + 32;
+  if (high - low <= most_for_each_item * 32 * Tile::items) {
+#pragma unroll 8
+    for (i64 i = low + lane_index(); i < high; i += 32) mark(offsets[i]);
+  } else {
+    for (u32 item = lane_index(); item < tile.warp_count; item += 32)
+      if (offsets.has(first + item, low, high)) marks.set(item);
+  }
+  return marks;
+}
+
+}  // namespace sweep::device

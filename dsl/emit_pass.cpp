@@ -1,0 +1,48 @@
+#include "dsl/emit_pass.hpp"
+
+#include "dsl/matrix_schedule.hpp"
+
+namespace sweep::dsl {
+namespace {
+
+// As a profiler shows it: sweep_filter_scan_pass1.
+std::string kernel_name(const Pass& pass, int number) {
+  constexpr std::size_t longest = 48;
+  std::string stages = pass.kind == Pass::Kind::loop ? "" : "_sort";
+  for (const Step& step : pass.steps) {
+    if (step.kind == Step::Kind::scan && stages.size() < longest) stages += "_scan";
+    if (step.kind == Step::Kind::filter && stages.size() < longest) stages += "_filter";
+  }
+  if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) stages += "_scatter";
+  return fmt::format("sweep{}_pass{}", stages.empty() ? "_map" : stages, number);
+}
+
+}  // namespace
+
+PassKernel emit_pass(const PassTask& task) {
+  if (task.pass.kind != Pass::Kind::loop) return emit_digits(task);
+  return task.pass.down != none || suits_stripes(task.pass) ? emit_matrix(task) : emit_flat(task);
+}
+
+KernelText::KernelText(const PassTask& given) : task(given), arguments(task.graph, task.plan, task.pass, declarations) {
+  kernel.module.entry = kernel_name(task.pass, task.number);
+  arguments.declare_tables();
+}
+
+void KernelText::begin(int resident_tiles) {
+  const Pass& pass = task.pass;
+  lines.add("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(const Arguments arguments) {{",
+            kernel.tile.threads, resident_tiles, kernel.module.entry);
+  if (pass.needs_no_fault) lines.add("if ({}->fault != 0) return;", arguments.status());
+  lines.add("{}i64 length = {};", pass.checks.empty() ? "const " : "", arguments.quantity(pass.length));
+  arguments.emit_checks(lines, pass.checks, "length = 0;");
+}
+
+PassKernel KernelText::finish() && {
+  lines.add("}}");
+  declarations.finish(kernel.module, fmt::format("pass{}", task.number),
+                      fmt::format("{} dynamic shared bytes", kernel.shared_bytes), lines.text());
+  return std::move(kernel);
+}
+
+}  // namespace sweep::dsl

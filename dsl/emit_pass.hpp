@@ -1,0 +1,39 @@
+// A pass as a CUDA kernel, and what the emitters of all schedules share.
+#pragma once
+
+#include "dsl/pass_arguments.hpp"
+
+namespace sweep::dsl {
+
+struct PassTask {
+  const Graph& graph;
+  const Plan& plan;
+  const Pass& pass;
+  int number;  // from 1
+  std::span<const TileShape> tiles;
+  const DeviceLimits& gpu;
+};
+
+/// Picks the schedule.
+PassKernel emit_pass(const PassTask& task);
+
+PassKernel emit_flat(const PassTask& task);
+PassKernel emit_matrix(const PassTask& task);
+PassKernel emit_digits(const PassTask& task);
+
+/// One kernel's text, from its first line to its module.
+struct KernelText {
+  explicit KernelText(const PassTask& given);
+
+  /// Opens the kernel, and declares `length`.
+  void begin(int resident_tiles);
+  PassKernel finish() &&;
+
+  const PassTask& task;
+  Declarations declarations;
+  PassArguments arguments;
+  Lines lines;
+  PassKernel kernel;
+};
+
+}  // namespace sweep::dsl

@@ -1,0 +1,243 @@
+#include "dsl/matrix_schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "dsl/tuning.hpp"
+
+namespace sweep::dsl {
+namespace {
+
+using Route = MatrixStream::Route;
+
+bool is_dense(const MatrixStream& stream) { return !stream.addressing.repeats && !stream.is_shifted; }
+
+bool has_vectors(const MatrixStream& stream) {
+  return !stream.is_shifted && (stream.addressing.access == Access::aligned || stream.addressing.access == Access::aligned_rows);
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(const PassTask& task) : task_(task), graph_(task.graph), pass_(task.pass), gpu_(task.gpu) {
+    for (int index = 0; const Step& step : pass_.steps) {
+      if (step.kind == Step::Kind::load && step.domain != uniform)
+        base_.inputs.push_back({index, step.element->size, step.addressing, step.shift != none});
+      base_.across |= runs_across(graph_, pass_, step);
+      scans_down_ |= step.kind == Step::Kind::scan && !runs_across(graph_, pass_, step);
+      ++index;
+    }
+    for (int index = 0; const Store& store : pass_.stores) {
+      if (store.kind == Store::Kind::items)
+        base_.outputs.push_back({index, pass_.steps[store.step].element->size, task.plan.buffers[store.buffer].addressing});
+      ++index;
+    }
+    for_each_stream([&](const MatrixStream& stream) {
+      if (is_dense(stream) || has_vectors(stream)) widest_ = std::max(widest_, stream.width);
+      is_transposed_ |= runs_down(stream);
+    });
+  }
+
+  [[nodiscard]] MatrixSchedule choose() const {
+    if (pass_.down == none) return stripes();
+    if (const std::optional<MatrixSchedule> schedule = whole_columns()) return *schedule;
+    MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : tuning::matrix_threads);
+    while (!is_named() && schedule.threads > warp_threads && schedule.shared_bytes > gpu_.shared_bytes_opt_in / 2)
+      schedule = tiles(schedule.threads / 2);
+    return schedule;
+  }
+
+ private:
+  [[nodiscard]] bool is_named() const { return task_.tiles.size() == 1; }
+  [[nodiscard]] const Line& down() const { return graph_.lines[pass_.down]; }
+  [[nodiscard]] std::int64_t length() const { return graph_.most_of(pass_.bound); }
+
+  void for_each_stream(const auto& f) const {
+    std::ranges::for_each(base_.inputs, f);
+    std::ranges::for_each(base_.outputs, f);
+  }
+
+  [[nodiscard]] bool runs_down(const MatrixStream& stream) const {
+    if (stream.addressing.row == none || stream.is_shifted || pass_.down == none) return false;
+    return graph_.lines[stream.addressing.row].stride_size.at_most == down().stride_size.at_most;
+  }
+
+  [[nodiscard]] int state_words() const {
+    int words = 0;
+    for (const Step& step : pass_.steps)
+      if (step.kind == Step::Kind::scan && !runs_across(graph_, pass_, step)) words += (graph_.vertices[step.vertex].scan.carry->size + 3) / 4;
+    return words;
+  }
+
+  // As many as fill a vector, and as a thread has registers for.
+  [[nodiscard]] int columns_of_a_thread() const {
+    return power_of_two_up_to(std::min<std::int64_t>({most_columns, down().stride_size.factor, vector_bytes / widest_,
+                                                      tuning::column_state_words / std::max(state_words(), 1)}));
+  }
+
+  [[nodiscard]] int batch_of(const MatrixSchedule& schedule, int most) const {
+    std::int64_t bytes = 1;
+    for_each_stream([&](const MatrixStream& stream) { bytes = std::max<std::int64_t>(bytes, stream.width); });
+    return power_of_two_up_to(std::min<std::int64_t>({most, tuning::group_bytes / (bytes * schedule.columns),
+                                                      tuning::unrolled_instructions / (instructions_of_item(graph_, pass_) * schedule.columns)}));
+  }
+
+  [[nodiscard]] MatrixSchedule stripes() const {
+    MatrixSchedule schedule = base_;
+    schedule.kind = Schedule::striped;
+    schedule.threads = is_named() ? task_.tiles[0].threads : tuning::matrix_threads;
+    schedule.batch = schedule.rows = batch_of(schedule, is_named() ? std::min(task_.tiles[0].items, tuning::striped_items) : tuning::striped_items);
+    return schedule;
+  }
+
+  // Where the columns are many or short, and a warp's accesses still fill their sectors.
+  [[nodiscard]] std::optional<MatrixSchedule> whole_columns() const {
+    const Measure width = down().stride_size;
+    if (is_transposed_ || width.at_most * widest_ < tuning::sector_bytes) return std::nullopt;
+    MatrixSchedule schedule = base_;
+    schedule.kind = Schedule::columns;
+    schedule.threads = is_named() ? task_.tiles[0].threads : tuning::column_threads;
+    schedule.columns = columns_of_a_thread();
+    for_each_stream([&](const MatrixStream& stream) {
+      if (is_dense(stream) && !has_vectors(stream)) schedule.columns = 1;
+    });
+    if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
+    const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
+    if (schedule.lanes > warp_threads ||
+        (down().extent_size.at_most > tuning::short_column && threads < std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors))
+      return std::nullopt;
+    schedule.levels = find_levels(graph_, pass_, true);
+    schedule.batch = batch_of(schedule, tuning::column_batch);
+    return schedule;
+  }
+
+  static int lanes_for(Measure width, int columns) {
+    return static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(width.at_most / columns, 1024))));
+  }
+
+  [[nodiscard]] MatrixSchedule tiles(int threads) const {
+    MatrixSchedule schedule = base_;
+    schedule.threads = threads;
+    schedule.levels = find_levels(graph_, pass_);
+    schedule.columns = columns_of_a_thread();
+    lay_out_threads(schedule);
+    choose_routes(schedule);
+    schedule.rows = rows_of_a_thread(schedule);
+    schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning::matrix_batch));
+    place_stages(schedule);
+
+    const int registers = tuning::matrix_registers + 3 * schedule.columns * std::max(state_words() - 1, 0);
+    schedule.resident_tiles = static_cast<int>(std::max<std::int64_t>(
+        std::min(gpu_.resident_blocks(threads, schedule.shared_bytes), gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)), 1));
+    if (scans_down_)
+      schedule.tiles_ahead = static_cast<int>(tuning::prefetch_bytes / (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
+    return schedule;
+  }
+
+  // A narrow matrix gets a tile of just its width, which is then one run of memory.
+  void lay_out_threads(MatrixSchedule& schedule) const {
+    const Measure width = down().stride_size;
+    const bool is_narrow = !schedule.across && width.at_most <= Measure::exact_up_to;
+    if (is_narrow) {
+      schedule.lanes = static_cast<int>(width.at_most) / schedule.columns;
+    } else {
+      int wanted = std::max(power_of_two_up_to(tuning::tile_row_bytes / widest_), 8);
+      if (!width.is_exact() && width.factor < wanted && width.at_most <= 4L * wanted) wanted /= 2;
+      schedule.lanes = std::min({lanes_for(width, schedule.columns), schedule.across ? warp_threads : wanted / schedule.columns, schedule.threads});
+    }
+    schedule.looks_left = schedule.across && width.at_most > schedule.tile_columns();
+    schedule.parts = schedule.threads / schedule.lanes;
+    if (const int unit = vector_bytes / std::gcd(vector_bytes, schedule.tile_columns() * widest_); schedule.parts >= unit)
+      schedule.parts -= schedule.parts % unit;
+  }
+
+  void choose_routes(MatrixSchedule& schedule) const {
+    const Measure width = down().stride_size;
+    const std::int64_t columns = schedule.tile_columns();
+    const auto staged_route = [&](const MatrixStream& stream) {
+      if (runs_down(stream)) return Route::downwards;
+      const bool in_rows = width.factor * stream.width % vector_bytes == 0 && columns * stream.width % vector_bytes == 0;
+      const bool in_one_run = stream.addressing.is_packed() && width.is_exact() && width.at_most == columns &&
+                              schedule.parts * columns * stream.width % vector_bytes == 0;
+      return has_vectors(stream) && (in_rows || in_one_run) ? Route::vectors : Route::items;
+    };
+    for (MatrixStream& input : schedule.inputs)
+      if (is_dense(input)) input.route = staged_route(input);
+    for (MatrixStream& output : schedule.outputs)
+      if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * tuning::sector_bytes || (schedule.columns > 1 && !has_vectors(output)))
+        output.route = staged_route(output);
+  }
+
+  static int staged_bytes(const std::vector<MatrixStream>& streams) {
+    int bytes = 0;
+    for (const MatrixStream& stream : streams) bytes += stream.is_staged() ? stream.width : 0;
+    return bytes;
+  }
+
+  [[nodiscard]] int rows_of_a_thread(const MatrixSchedule& schedule) const {
+    if (is_named()) return std::max(task_.tiles[0].items / schedule.columns, 1);
+    const int item_bytes = std::max({staged_bytes(schedule.inputs), staged_bytes(schedule.outputs), widest_ / 2, 1});
+    const std::int64_t tile_bytes = std::min(scans_down_ || schedule.looks_left ? tuning::matrix_tile_bytes : tuning::free_tile_bytes,
+                                             gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_matrix_tiles);
+    const std::int64_t row_items = std::int64_t{schedule.parts} * schedule.tile_columns();
+    int rows = std::min(power_of_two_up_to(tile_bytes * 9 / 8 / (row_items * item_bytes)), tuning::most_thread_rows);
+    const std::int64_t height = length() / down().stride_size.at_most;
+    while (rows > 1 && (std::int64_t{schedule.parts} * rows / 2 >= height || (rows * schedule.columns > 16 && length() / (row_items * rows) < 2L * gpu_.multiprocessors)))
+      rows /= 2;
+    // With an odd number, the parts that share a warp start in different banks.
+    const bool shares_banks = schedule.lanes < warp_threads && schedule.tile_columns() * item_bytes < 128;
+    return shares_banks && rows >= 8 ? rows + 1 : rows;
+  }
+
+  // An output takes the place of an input of its layout.
+  static void place_stages(MatrixSchedule& schedule) {
+    const auto reserve = [&](std::int64_t bytes) {
+      return std::exchange(schedule.shared_bytes, schedule.shared_bytes + (bytes + vector_bytes - 1) / vector_bytes * vector_bytes);
+    };
+    const auto pitch_of = [&](const MatrixStream& stream) {
+      const int group = schedule.columns * stream.width;
+      return schedule.tile_columns() * stream.width + (stream.route == Route::downwards ? std::lcm(group, 4) : 0);
+    };
+    std::vector<MatrixStream> vacant;
+    for (MatrixStream& input : schedule.inputs) {
+      if (!input.is_staged()) continue;
+      input.pitch = pitch_of(input);
+      input.offset = reserve(std::int64_t{schedule.tile_rows()} * input.pitch);
+      vacant.push_back(input);
+    }
+    for (MatrixStream& output : schedule.outputs) {
+      if (!output.is_staged()) continue;
+      output.pitch = pitch_of(output);
+      const auto input = std::ranges::find_if(vacant, [&](const MatrixStream& other) { return other.width == output.width && other.pitch == output.pitch; });
+      output.offset = input != vacant.end() ? input->offset : reserve(std::int64_t{schedule.tile_rows()} * output.pitch);
+      if (input != vacant.end()) vacant.erase(input);
+    }
+    for (const Level& level : schedule.levels)
+      schedule.level_offsets.push_back(reserve(std::int64_t{schedule.lines_of(level)} * ((level.across ? 1 : schedule.parts) + 1) * level.words() * 4));
+    reserve(vector_bytes);  // the ticket
+  }
+
+  const PassTask& task_;
+  const Graph& graph_;
+  const Pass& pass_;
+  const DeviceLimits& gpu_;
+  MatrixSchedule base_;
+  int widest_ = 1;
+  bool scans_down_ = false;
+  bool is_transposed_ = false;
+};
+
+}  // namespace
+
+bool suits_stripes(const Pass& pass) {
+  if (pass.only_last || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) || pass.has(Step::Kind::marks)) return false;
+  if (std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) > 0) return false;
+  if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) return true;
+  // Narrow items need the flat schedule's vectors more.
+  return !pass.tables.empty() && std::ranges::none_of(pass.steps, [](const Step& step) {
+    return step.kind == Step::Kind::load && step.domain != uniform && step.element->size < 4;
+  });
+}
+
+MatrixSchedule schedule_matrix(const PassTask& task) { return Scheduler(task).choose(); }
+
+}  // namespace sweep::dsl

@@ -13,7 +13,8 @@ namespace {
 // The size of a struct with these members, which come in order of falling alignment.
 int struct_bytes(const std::vector<Carry>& carries) {
   int bytes = 0;
-  for (const Carry& carry : carries) bytes += carry.type->size + ((carry.optional ? 1 : 0) + (carry.restarts ? 1 : 0)) * carry.type->alignment;
+  for (const Carry& carry : carries)
+    bytes += carry.type->size + ((carry.optional ? 1 : 0) + (carry.restarts ? 1 : 0)) * carry.type->alignment;
   return round_up(bytes, carries.front().type->alignment);
 }
 
@@ -46,10 +47,13 @@ std::vector<Level> find_levels(const Graph& graph, const Pass& pass, bool whole_
   for (const Step& step : pass.steps) {
     int depth = 0;
     for (const int operand : step.operands) depth = std::max(depth, known_from[operand]);
-    if (const bool across = runs_across(graph, pass, step); step.kind == Step::Kind::scan && (across || !whole_columns)) {
+    if (const bool across = runs_across(graph, pass, step);
+        step.kind == Step::Kind::scan && (across || !whole_columns)) {
       const Vertex& vertex = graph.vertices[step.vertex];
-      add(depth++, {Carry::Kind::scan, static_cast<int>(known_from.size()), vertex.scan.carry, !vertex.scan.neutral,
-                    vertex.form.has_heads || step.restart != none}, across);
+      add(depth++,
+          {Carry::Kind::scan, static_cast<int>(known_from.size()), vertex.scan.carry, !vertex.scan.neutral,
+           vertex.form.has_heads || step.restart != none},
+          across);
     }
     known_from.push_back(depth);
   }

@@ -15,7 +15,7 @@ struct Carry {
   Kind kind;
   int index;
   const Layout* type;
-  bool optional;  // it has no identity, and so a flag beside it
+  bool optional;          // it has no identity, and so a flag beside it
   bool restarts = false;  // it has heads, and so a flag for those
 };
 

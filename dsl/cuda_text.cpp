@@ -90,7 +90,8 @@ std::string Declarations::number(int index, std::string_view role) {
 }
 
 std::string Declarations::parameter(ScalarType type, std::uint64_t place) {
-  return numbered(type_name(type), "scalar", {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
+  return numbered(type_name(type), "scalar",
+                  {KernelArgument::Kind::parameter, static_cast<int>(place), none, size_of(type)});
 }
 
 void Declarations::finish(Module& module, std::string_view space, std::string_view comment,

@@ -66,7 +66,7 @@ class Declarations {
   /// Completes a module: the library, and then these declarations and `code` in a namespace of their own.
   void finish(Module& module, std::string_view space, std::string_view comment, const std::string& code) const;
 
- struct Table {
+  struct Table {
     const Layout* element = nullptr;
     std::string items;
     std::string length;  // if it depends on the data

@@ -24,7 +24,8 @@ class DefinitionEmitter {
     for (int index = 0; const Store& store : pass_.stores) {
       if (store.kind == Store::Kind::scatter) {
         const Vertex& scatter = graph_.vertices[store.vertex];
-        emit("combine", index, scatter.map, scatter.element, {{"earlier", scatter.element}, {"later", scatter.element}}, true);
+        emit("combine", index, scatter.map, scatter.element, {{"earlier", scatter.element}, {"later", scatter.element}},
+             true);
       }
       ++index;
     }
@@ -43,7 +44,8 @@ class DefinitionEmitter {
     lines_.add("static_assert(sizeof(Carry{}) == {});", number, level.bytes);
     lines_.blank();
     if (restarted.size() == level.carries.size()) {
-      lines_.add("SWEEP_INLINE bool has_restarted(const Carry{}& carry) {{ return {}; }}", number, fmt::join(restarted, " && "));
+      lines_.add("SWEEP_INLINE bool has_restarted(const Carry{}& carry) {{ return {}; }}", number,
+                 fmt::join(restarted, " && "));
       lines_.blank();
     }
 
@@ -83,7 +85,8 @@ class DefinitionEmitter {
   }
 
   void emit_map(int index, const Step& map) {
-    emit("map", index, graph_.vertices[map.vertex].map, map.element, parameters_for(map.operands, true), map.may_be_faulty);
+    emit("map", index, graph_.vertices[map.vertex].map, map.element, parameters_for(map.operands, true),
+         map.may_be_faulty);
   }
 
   void emit_scan(int index, const Step& scan) {

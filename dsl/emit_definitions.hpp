@@ -5,8 +5,8 @@
 
 namespace sweep::dsl {
 
-/// What precedes a pass's kernel: its traced functions, named by role and step as in `map3` and `advance4`, and for each
-/// level a struct `Carry<level>` and the functor `Join<level>`.
+/// What precedes a pass's kernel: its traced functions, named by role and step as in `map3` and `advance4`, and for
+/// each level a struct `Carry<level>` and the functor `Join<level>`.
 void emit_definitions(Lines& lines, Declarations& declarations, const Graph& graph, const Pass& pass,
                       const std::vector<Level>& levels);
 

@@ -28,12 +28,13 @@ PassKernel emit_digits(const PassTask& task) {
   const int place_words = text.arguments.index_type() == "u32" ? 1 : 2;
   constexpr int warps = digit_values / 32;
   kernel.tile = {digit_values, std::max(tuning::sorted_bytes / item_bytes, 1)};
-  kernel.shared_bytes = kernel.tile.size() * item_bytes + std::int64_t{digit_values} * 4 * (warps + place_words) + 16 * (warps + 1L);
+  kernel.shared_bytes =
+      kernel.tile.size() * item_bytes + std::int64_t{digit_values} * 4 * (warps + place_words) + 16 * (warps + 1L);
   kernel.carry_words = digit_values * place_words;
   text.begin(item_bytes <= tuning::sorted_bytes ? tuning::resident_sort_tiles : 1);
   const std::string counts = text.arguments.load_address(store.other);
-  text.lines.add("order_by_digit<{}, {}>({}, {}, length, {}, /*digit*/ {}, {});", kernel.tile.items, text.arguments.index_type(), items, result,
-                 counts, digit, text.declarations.scratch());
+  text.lines.add("order_by_digit<{}, {}>({}, {}, length, {}, /*digit*/ {}, {});", kernel.tile.items,
+                 text.arguments.index_type(), items, result, counts, digit, text.declarations.scratch());
   return std::move(text).finish();
 }
 

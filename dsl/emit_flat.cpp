@@ -17,9 +17,8 @@ class FlatEmitter {
         levels_(find_levels(graph_, pass_)),
         schedule_(schedule_flat(graph_, pass_, levels_, task.tiles, task.gpu)),
         text_(task),
-        loop_(graph_, pass_, levels_, text_.declarations, arguments_, [this](const Step& edge) {
-          return is_marked(graph_, edge) ? "" : loop_.edge_at(edge, "index");
-        }) {}
+        loop_(graph_, pass_, levels_, text_.declarations, arguments_,
+              [this](const Step& edge) { return is_marked(graph_, edge) ? "" : loop_.edge_at(edge, "index"); }) {}
 
   PassKernel emit() && {
     PassKernel& kernel = text_.kernel;
@@ -45,9 +44,11 @@ class FlatEmitter {
   [[nodiscard]] bool has_whole_rows() const { return schedule_.row != none; }
 
   void emit_tile() {
-    lines_.add("using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}, /*whole rows*/ {}>;",
-               schedule_.tile.threads, schedule_.tile.items, schedule_.group, schedule_.batch, pass_.reverse,
-               schedule_.warp_bytes, has_whole_rows());
+    lines_.add(
+        "using Tile = FlatTile<{}, {}, /*group*/ {}, /*batch*/ {}, /*reverse*/ {}, /*warp bytes*/ {}, /*whole rows*/ "
+        "{}>;",
+        schedule_.tile.threads, schedule_.tile.items, schedule_.group, schedule_.batch, pass_.reverse,
+        schedule_.warp_bytes, has_whole_rows());
     lines_.blank();
     lines_.add("// Take a tile, and bring its inputs into shared memory.");
     if (schedule_.tiles_ahead > 0)
@@ -88,8 +89,11 @@ class FlatEmitter {
     const std::string entries = arguments_.input(place.index);
     lines_.add("const auto offsets{} = offsets_in({}, {});", place.index, entries, arguments_.quantity(step.count));
     lines_.add("auto stage{0} = mark_segments</*last*/ {1}>(tile, offsets{0}, {2});", place.index, last, place.offset);
-    const auto is_checked = [&](const StagePlace& other) { return other.index < place.index && pass_.steps[other.index].buffer == step.buffer; };
-    if (std::ranges::none_of(schedule_.marks, is_checked)) lines_.add("offsets{}.check({}, length);", place.index, arguments_.error_word());
+    const auto is_checked = [&](const StagePlace& other) {
+      return other.index < place.index && pass_.steps[other.index].buffer == step.buffer;
+    };
+    if (std::ranges::none_of(schedule_.marks, is_checked))
+      lines_.add("offsets{}.check({}, length);", place.index, arguments_.error_word());
   }
 
   void emit_walk(int run, const std::vector<StagePlace>& outputs) {
@@ -122,7 +126,8 @@ class FlatEmitter {
       if (store.edge == none) continue;
       const Step& edge = pass_.steps[store.edge];
       if ((edge.end == End::first) != pass_.reverse) return "";
-      if (edge.line != none) any += fmt::format(" || tile.ends_a_row({})", arguments_.divisor(graph_.lines[edge.line].period));
+      if (edge.line != none)
+        any += fmt::format(" || tile.ends_a_row({})", arguments_.divisor(graph_.lines[edge.line].period));
     }
     return any;
   }
@@ -135,9 +140,13 @@ class FlatEmitter {
     const std::string room = fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]);
     if (has_whole_rows()) {
       lines_.add("const Carry{0} before{0} =", level);
-      lines_.add("    exclusive_block_scan<Tile::threads>(total{0}, neutral{0}, Join{0}{{arguments}}, Cells<Carry{0}>{{{1}}}).before;", level, room);
+      lines_.add(
+          "    exclusive_block_scan<Tile::threads>(total{0}, neutral{0}, Join{0}{{arguments}}, "
+          "Cells<Carry{0}>{{{1}}}).before;",
+          level, room);
     } else {
-      const std::string rest = fmt::format("Join{}{{arguments}}, tile.ticket, tree_of({}, {}), {}", level, text_.declarations.scratch(), words_before, room);
+      const std::string rest = fmt::format("Join{}{{arguments}}, tile.ticket, tree_of({}, {}), {}", level,
+                                           text_.declarations.scratch(), words_before, room);
       if (const std::string ends = level + 1 == loop_.last_run() ? holds_an_end() : ""; !ends.empty()) {
         lines_.add("if (!({} || closes_node(tile.ticket)))", ends);
         lines_.add("  return publish_total<Tile::threads>(total{}, {});", level, rest);
@@ -147,7 +156,8 @@ class FlatEmitter {
     }
     for (const Carry& carry : levels_[level].carries)
       if (carry.kind == Carry::Kind::scan)
-        lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index, loop_.resumed(carry, fmt::format("before{}", level)));
+        lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index,
+                   loop_.resumed(carry, fmt::format("before{}", level)));
   }
 
   void emit_outputs() {

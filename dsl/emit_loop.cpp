@@ -22,7 +22,12 @@ std::string through(Function traced, std::string_view function, int step, const 
 
 LoopEmitter::LoopEmitter(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
                          Declarations& declarations, PassArguments& arguments, EdgeText edge_text)
-    : graph_(graph), pass_(pass), levels_(levels), declarations_(declarations), arguments_(arguments), edge_text_(std::move(edge_text)) {}
+    : graph_(graph),
+      pass_(pass),
+      levels_(levels),
+      declarations_(declarations),
+      arguments_(arguments),
+      edge_text_(std::move(edge_text)) {}
 
 std::string LoopEmitter::items_text(int scan) const {
   std::string text;
@@ -37,7 +42,8 @@ std::string LoopEmitter::head_text(int scan) const {
   if (vertex_of(scan).form.has_heads) heads.push_back(name_of(step.operands[items_of(graph_, step).size()]));
   if (step.restart != none) heads.push_back(name_of(step.restart));
   if (heads.empty()) return "";
-  return fmt::format("{}{}", step.domain > root_domain ? fmt::format("kept{} && ", step.domain) : "", fmt::join(heads, " || "));
+  return fmt::format("{}{}", step.domain > root_domain ? fmt::format("kept{} && ", step.domain) : "",
+                     fmt::join(heads, " || "));
 }
 
 bool LoopEmitter::operator_may_fault(int scan) const { return may_fault(graph_.code, vertex_of(scan).scan.advance); }
@@ -57,13 +63,15 @@ std::pair<int, const Carry*> LoopEmitter::find_carry(Carry::Kind kind, int index
 
 std::string LoopEmitter::places(int domain) const {
   const auto [level, carry] = find_carry(Carry::Kind::count, domain);
-  return fmt::format("Places<{2}>{{before{0}.{1}, total{0}.{1}}}", level, member(*carry), declarations_.type(carry->type));
+  return fmt::format("Places<{2}>{{before{0}.{1}, total{0}.{1}}}", level, member(*carry),
+                     declarations_.type(carry->type));
 }
 
 // A carry over all items, for the thread with the last of them.
 std::string LoopEmitter::all_of(Carry::Kind kind, int index) const {
   const auto [level, carry] = find_carry(kind, index);
-  return joined(*carry, fmt::format("before{}.{}", level, member(*carry)), fmt::format("total{}.{}", level, member(*carry)));
+  return joined(*carry, fmt::format("before{}.{}", level, member(*carry)),
+                fmt::format("total{}.{}", level, member(*carry)));
 }
 
 void LoopEmitter::emit_uniforms(Lines& lines) {
@@ -96,7 +104,8 @@ std::vector<bool> LoopEmitter::steps_of_run(int run) const {
     need(pass_.steps[step].restart);
   };
   if (run == last_run()) {
-    for (const Store& store : pass_.stores) std::ranges::for_each(std::array{store.step, store.edge, store.other}, need);
+    for (const Store& store : pass_.stores)
+      std::ranges::for_each(std::array{store.step, store.edge, store.other}, need);
   } else {
     for (const Carry& carry : levels_[run].carries) {
       if (carry.kind == Carry::Kind::latest) need(pass_.stores[carry.index].step);
@@ -179,8 +188,9 @@ std::string LoopEmitter::edge_at(const Step& edge, std::string_view index) {
   const std::string period = arguments_.divisor(line.period);
   const std::string stride = line.is_row() ? "1" : declarations_.number(line.stride, "stride");
   const std::string_view type = arguments_.index_type();
-  return edge.end == End::first ? fmt::format("left_over<{0}>({1}, {2}) < {0}({3})", type, index, period, stride)
-                                : fmt::format("left_over<{0}>({1}, {2}) >= {0}({2}.value - {3})", type, index, period, stride);
+  return edge.end == End::first
+             ? fmt::format("left_over<{0}>({1}, {2}) < {0}({3})", type, index, period, stride)
+             : fmt::format("left_over<{0}>({1}, {2}) >= {0}({2}.value - {3})", type, index, period, stride);
 }
 
 void LoopEmitter::emit_step(Lines& lines, int index, bool is_last_run) {
@@ -232,7 +242,8 @@ void LoopEmitter::emit_scan(Lines& lines, int index, bool is_last_run) {
     lines.add("const {} {} = {};", declarations_.type(step.element), name_of(index), state);
   };
   const bool may_fault = operator_may_fault(index);
-  const std::string advanced = fmt::format("advance{}(arguments{}, {}{})", index, may_fault ? fmt::format(", fault{}", index) : "", state, items_text(index));
+  const std::string advanced = fmt::format("advance{}(arguments{}, {}{})", index,
+                                           may_fault ? fmt::format(", fault{}", index) : "", state, items_text(index));
 
   if (is_last_run)
     for (const int operand : step.operands) emit_note(lines, operand, guard(step.domain));
@@ -259,10 +270,14 @@ void LoopEmitter::emit_fold(Lines& lines, int level, const Carry& carry) {
   }
   const Step& scan = pass_.steps[carry.index];
   const Vertex& vertex = vertex_of(carry.index);
-  const auto present = [&](const std::string& value) { return carry.optional ? fmt::format("{{{}, true}}", value) : value; };
+  const auto present = [&](const std::string& value) {
+    return carry.optional ? fmt::format("{{{}, true}}", value) : value;
+  };
   if (carry.restarts) {
     lines.add("if ({}) {} = {{{}, true}};", head_text(carry.index), total,
-              vertex.form.has_init ? present(through(vertex.scan.restart, "restart", carry.index, name_of(scan.operands.back()))) : "{}");
+              vertex.form.has_init
+                  ? present(through(vertex.scan.restart, "restart", carry.index, name_of(scan.operands.back())))
+                  : "{}");
     total += ".value";
   }
   lines.add("{}{} = {};", guard(scan.domain), total,
@@ -302,14 +317,16 @@ void LoopEmitter::emit_scatter(Lines& lines, int index) {
   const std::string_view atomic = scatter.atomic.data();
   const std::string value = name_of(store.step);
   emit_note(lines, store.other, guard(store.domain));
-  lines.add("{}if (u64({}) < u64({})) {{", guard(store.domain), name_of(store.other), arguments_.quantity({scatter.length}));
+  lines.add("{}if (u64({}) < u64({})) {{", guard(store.domain), name_of(store.other),
+            arguments_.quantity({scatter.length}));
   lines.add("auto& target = {}[{}];", arguments_.output(index), name_of(store.other));
   if (atomic.empty() || atomic == "atomic_update") lines.add("Cause fault;");
   if (atomic.empty()) {
     lines.add("target = combine{}(arguments, fault, target, {});", index, value);
     lines.add("faults.note(fault, -1);");
   } else if (atomic == "atomic_update") {
-    lines.add("atomic_update(&target, {}, [&](auto a, auto b) {{ return combine{}(arguments, fault, a, b); }});", value, index);
+    lines.add("atomic_update(&target, {}, [&](auto a, auto b) {{ return combine{}(arguments, fault, a, b); }});", value,
+              index);
   } else {
     lines.add("{}(&target, {});", atomic, value);
   }
@@ -335,8 +352,10 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
     const Store& store = pass_.stores[index];
     if (store.kind != Store::Kind::ends) continue;
     if (store.domain != root_domain) {
-      const std::string last = !ends_in_state(graph_, pass_, store) ? fmt::format("({}).value", all_of(Carry::Kind::latest, index))
-                               : fmt::format("state{}{}", store.step, vertex_of(store.step).form.has_init ? "" : ".value");
+      const std::string last =
+          !ends_in_state(graph_, pass_, store)
+              ? fmt::format("({}).value", all_of(Carry::Kind::latest, index))
+              : fmt::format("state{}{}", store.step, vertex_of(store.step).form.has_init ? "" : ".value");
       lines.add("*{} = {};", arguments_.store_address(index), last);
     }
     if (store.other == none) continue;
@@ -348,7 +367,8 @@ void LoopEmitter::emit_carries_out(Lines& lines) {
   for (int domain = 1; domain < std::ssize(pass_.domains); ++domain)
     if (const int slot = pass_.domains[domain].length_slot; slot != none) {
       const std::string on_device = arguments_.quantity({slot, true});
-      lines.add("{}->length({}) = {} = {};", declarations_.report(), slot, on_device, all_of(Carry::Kind::count, domain));
+      lines.add("{}->length({}) = {} = {};", declarations_.report(), slot, on_device,
+                all_of(Carry::Kind::count, domain));
     }
   arguments_.emit_checks(lines, pass_.final_checks, "");
 }

@@ -18,7 +18,8 @@ class MatrixEmitter {
         pass_(task.pass),
         schedule_(schedule_matrix(task)),
         text_(task),
-        loop_(graph_, pass_, levels_, text_.declarations, arguments_, [this](const Step& edge) { return edge_text(edge); }) {}
+        loop_(graph_, pass_, levels_, text_.declarations, arguments_,
+              [this](const Step& edge) { return edge_text(edge); }) {}
 
   PassKernel emit() && {
     PassKernel& kernel = text_.kernel;
@@ -45,7 +46,9 @@ class MatrixEmitter {
  private:
   [[nodiscard]] bool is_tiled() const { return schedule_.kind == Schedule::matrix; }
   [[nodiscard]] bool is_across(int scan) const { return runs_across(graph_, pass_, pass_.steps[scan]); }
-  [[nodiscard]] std::string room(int level) const { return fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]); }
+  [[nodiscard]] std::string room(int level) const {
+    return fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]);
+  }
 
   std::string edge_text(const Step& edge) {
     if (edge.line == none || pass_.down == none) return loop_.edge_at(edge, "index");
@@ -78,14 +81,18 @@ class MatrixEmitter {
         lines_.add("Tile::prefetch({}, length, {}, {});", arguments_.input(input.index), width, schedule_.tiles_ahead);
     const bool waits = std::ranges::any_of(levels_, [&](const Level& level) { return schedule_.lines_of(level) > 0; });
     lines_.add("const Tile tile({}, length, {});",
-               waits ? fmt::format("take_ticket({}, shared_at<u64>({}))", text_.declarations.scratch(), schedule_.shared_bytes - vector_bytes) : "block_ticket()", width);
+               waits ? fmt::format("take_ticket({}, shared_at<u64>({}))", text_.declarations.scratch(),
+                                   schedule_.shared_bytes - vector_bytes)
+                     : "block_ticket()",
+               width);
     if (!pass_.checks.empty()) lines_.add("if (tile.is_beyond_end()) return;");
   }
 
   // Whether one step leads from each of a thread's rows to the next.
   [[nodiscard]] bool is_even(const MatrixStream& stream) const {
     if (stream.is_shifted) return false;
-    return schedule_.kind == Schedule::columns ? has_bit(stream.addressing.even, pass_.down) : stream.addressing.rank == 1 && !schedule_.across;
+    return schedule_.kind == Schedule::columns ? has_bit(stream.addressing.even, pass_.down)
+                                               : stream.addressing.rank == 1 && !schedule_.across;
   }
 
   static std::string staging(const MatrixStream& stream) {
@@ -97,10 +104,11 @@ class MatrixEmitter {
     for (const MatrixStream& input : schedule_.inputs) {
       const std::string source = arguments_.input(input.index);
       if (input.is_staged())
-        lines_.add("const auto stream{} = load_staged{}(tile, {}, {});", input.index, staging(input), source, input.offset);
+        lines_.add("const auto stream{} = load_staged{}(tile, {}, {});", input.index, staging(input), source,
+                   input.offset);
       else
-        lines_.add("const auto stream{} = read_direct</*even*/ {}, /*repeated*/ {}>(tile, {});", input.index, is_even(input),
-                   input.addressing.access == Access::repeated && !input.is_shifted, source);
+        lines_.add("const auto stream{} = read_direct</*even*/ {}, /*repeated*/ {}>(tile, {});", input.index,
+                   is_even(input), input.addressing.access == Access::repeated && !input.is_shifted, source);
     }
     loop_.emit_uniforms(lines_);
     if (is_tiled()) {
@@ -109,7 +117,8 @@ class MatrixEmitter {
     }
     for (const int scan : loop_.scans_of_run(loop_.last_run()))
       if (!is_across(scan))
-        lines_.add("auto starts{0} = PerColumn<{1}, Tile::columns>::all({2}), states{0} = starts{0};", scan, loop_.state_type(scan), loop_.first_state(scan));
+        lines_.add("auto starts{0} = PerColumn<{1}, Tile::columns>::all({2}), states{0} = starts{0};", scan,
+                   loop_.state_type(scan), loop_.first_state(scan));
   }
 
   // The loop over a thread's items in one row. Unless it is the walk's own, it leaves the states down as they are.
@@ -120,11 +129,13 @@ class MatrixEmitter {
       if (is_across(scan)) lines_.add("state{0} = start{0};", scan);
     lines_.add("tile.each(row, [&](u32 column, i64 index) {{");
     for (const MatrixStream& input : schedule_.inputs)
-      if (needed[input.index]) lines_.add("const auto& {} = inputs{}[column];", arguments_.name_of(input.index), input.index);
+      if (needed[input.index])
+        lines_.add("const auto& {} = inputs{}[column];", arguments_.name_of(input.index), input.index);
     for (const int scan : scans)
       if (!is_across(scan)) lines_.add("auto{0} state{1} = states{1}[column];", is_own ? "&" : "", scan);
     if (run == loop_.last_run())
-      for (const MatrixStream& output : schedule_.outputs) lines_.add("auto& output{0} = outputs{0}[column];", output.index);
+      for (const MatrixStream& output : schedule_.outputs)
+        lines_.add("auto& output{0} = outputs{0}[column];", output.index);
     else if (!levels_[run].across) lines_.add("auto& total{0} = totals{0}[column];", run);
     loop_.emit_item(lines_, run);
     lines_.add("}});");
@@ -148,15 +159,18 @@ class MatrixEmitter {
     emit_row(level, false);
     lines_.add("Carry{0} before{0} = tile.before_in_row(total{0}, neutral{0}, Join{0}{{arguments}});", level);
     if (schedule_.looks_left)
-      lines_.add("before{0} = Join{0}{{arguments}}(tile.left_of(row, neutral{0}, {1}), before{0});", level, room(level));
+      lines_.add("before{0} = Join{0}{{arguments}}(tile.left_of(row, neutral{0}, {1}), before{0});", level,
+                 room(level));
     for (const Carry& carry : levels_[level].carries)
-      lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index, loop_.resumed(carry, fmt::format("before{}", level)));
+      lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index,
+                 loop_.resumed(carry, fmt::format("before{}", level)));
   }
 
   void emit_walk(int run) {
     const std::vector<int> runs = runs_in_row(run);
     std::vector<bool> needed(pass_.steps.size());
-    for (const int each : runs) std::transform(needed.begin(), needed.end(), loop_.steps_of_run(each).begin(), needed.begin(), std::logical_or{});
+    for (const int each : runs)
+      std::transform(needed.begin(), needed.end(), loop_.steps_of_run(each).begin(), needed.begin(), std::logical_or{});
     std::string parameters = "const Row& row";
     std::string streams;
     for (const MatrixStream& input : schedule_.inputs) {
@@ -171,7 +185,8 @@ class MatrixEmitter {
     }
 
     for (int step = 0; step < std::ssize(pass_.steps); ++step)
-      if (needed[step] && pass_.steps[step].kind == Step::Kind::scan && !is_across(step)) lines_.add("states{0} = starts{0};", step);
+      if (needed[step] && pass_.steps[step].kind == Step::Kind::scan && !is_across(step))
+        lines_.add("states{0} = starts{0};", step);
     lines_.add("tile.walk([&]({}) {{", parameters);
     for (const int level : std::span(runs).first(runs.size() - 1)) emit_start_across(level);
     const bool totals_row = run < loop_.last_run() && levels_[run].across;
@@ -182,7 +197,8 @@ class MatrixEmitter {
   }
 
   std::string rest_of_look_back(int level, int words_before) {
-    return fmt::format("neutral{0}, Join{0}{{arguments}}, slots_of({1}, {2}), {3}", level, text_.declarations.scratch(), words_before, room(level));
+    return fmt::format("neutral{0}, Join{0}{{arguments}}, slots_of({1}, {2}), {3}", level, text_.declarations.scratch(),
+                       words_before, room(level));
   }
 
   void emit_level_down(int level, int words_before) {
@@ -192,7 +208,8 @@ class MatrixEmitter {
     emit_walk(level);
     lines_.add("auto above{0} = tile.above(totals{0}, {1});", level, rest_of_look_back(level, words_before));
     for (const Carry& carry : levels_[level].carries)
-      lines_.add("tile.each_column([&](u32 column) {{ starts{}[column] = {}; }});", carry.index, loop_.resumed(carry, fmt::format("above{}[column]", level)));
+      lines_.add("tile.each_column([&](u32 column) {{ starts{}[column] = {}; }});", carry.index,
+                 loop_.resumed(carry, fmt::format("above{}[column]", level)));
   }
 
   void emit_level_across(int level, int words_before) {
@@ -208,8 +225,10 @@ class MatrixEmitter {
     for (const MatrixStream& output : schedule_.outputs) {
       const std::string target = arguments_.output(output.index);
       if (output.is_staged())
-        lines_.add("const auto writer{} = write_staged{}(tile, {}, {});", output.index, staging(output), target, output.offset);
-      else lines_.add("const auto writer{} = write_direct</*even*/ {}>(tile, {});", output.index, is_even(output), target);
+        lines_.add("const auto writer{} = write_staged{}(tile, {}, {});", output.index, staging(output), target,
+                   output.offset);
+      else
+        lines_.add("const auto writer{} = write_direct</*even*/ {}>(tile, {});", output.index, is_even(output), target);
     }
     emit_walk(loop_.last_run());
     if (std::ranges::any_of(schedule_.outputs, &MatrixStream::is_staged)) lines_.add("__syncthreads();");

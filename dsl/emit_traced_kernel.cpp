@@ -207,14 +207,13 @@ class KernelEmitter {
     const std::uint32_t marker = instruction.operands[instruction.operand_count - 1];
     const Function function{marker + 1, static_cast<std::uint32_t>(body_[marker].bits)};
     const Layout* type = layout_in(instruction);
-    const Signature signature{fmt::format("join{}", operators_++),
-                              type,
-                              {{"earlier", type}, {"later", type}},
-                              may_fault(code_, function)};
+    const Signature signature{
+        fmt::format("join{}", operators_++), type, {{"earlier", type}, {"later", type}}, may_fault(code_, function)};
     emit_function(functions_, declarations_, code_, function, signature);
     const std::string call = signature.reports_faults
                                  ? fmt::format(
-                                       "Cause fault; const auto joined = {}(arguments, fault, a, b); if (fault) raise({{{}, nullptr}}, fault); return joined;",
+                                       "Cause fault; const auto joined = {}(arguments, fault, a, b); if (fault) "
+                                       "raise({{{}, nullptr}}, fault); return joined;",
                                        signature.name, declarations_.report())
                                  : fmt::format("return {}(arguments, a, b);", signature.name);
     return fmt::format("[&](const {0}& a, const {0}& b) {{ {1} }}", type_of(instruction), call);

@@ -28,7 +28,8 @@ void ValueEmitter::emit(std::uint32_t index) {
     case Opcode::length: define(index, type, table_of(instruction).length); break;
     case Opcode::look_up: {
       const Declarations::Table& table = table_of(instruction);
-      const std::string leaf = leaf_of(fmt::format("{}[{}]", table.items, operands[0]), table.element, instruction.bits >> 32);
+      const std::string leaf =
+          leaf_of(fmt::format("{}[{}]", table.items, operands[0]), table.element, instruction.bits >> 32);
       define(index, type, fmt::format("{} ? {} : {}{{}}", operands[1], leaf, type));
       break;
     }
@@ -40,7 +41,8 @@ void ValueEmitter::define(std::uint32_t index, std::string_view type, std::strin
   Emitted emitted = operand_faults(index);
   emitted.value = fmt::format("value{}", variables_++);
   lines_.add("{} {} = {};", type, emitted.value, text);
-  if (const std::string own = own_fault(index); !own.empty()) emitted.fault += (emitted.fault.empty() ? "" : " || ") + own;
+  if (const std::string own = own_fault(index); !own.empty())
+    emitted.fault += (emitted.fault.empty() ? "" : " || ") + own;
   if (!tracks_faults_) emitted.fault.clear();
   if (emitted.fault.find(' ') != std::string::npos)
     lines_.add("Cause {}_fault = {};", emitted.value, std::exchange(emitted.fault, emitted.value + "_fault"));
@@ -69,7 +71,8 @@ std::string ValueEmitter::own_fault(std::uint32_t index) {
 
 const Declarations::Table& ValueEmitter::table_of(const Instruction& instruction) const {
   const auto found = declarations_.tables.find(static_cast<int>(instruction.bits));
-  if (found == declarations_.tables.end()) throw Error("sweep::at belongs in a pipeline; pass a kernel its table as a view");
+  if (found == declarations_.tables.end())
+    throw Error("sweep::at belongs in a pipeline; pass a kernel its table as a view");
   return found->second;
 }
 

@@ -30,16 +30,19 @@ struct Traffic {
 Traffic traffic_of(const Job& job, const Pass& pass, std::int64_t items) {
   const auto bytes_of = [&](int buffer, std::int64_t count) {
     const Buffer& memory = job.plan->buffers[buffer];
-    return static_cast<double>(memory.element->size) * static_cast<double>(std::min(count, job.numbers[memory.capacity]));
+    return static_cast<double>(memory.element->size) *
+           static_cast<double>(std::min(count, job.numbers[memory.capacity]));
   };
   Traffic traffic;
   for (const Step& step : pass.steps) {
     if (step.kind == Step::Kind::marks) traffic.read += bytes_of(step.buffer, std::numeric_limits<std::int64_t>::max());
-    if (step.kind == Step::Kind::load && step.beside == none) traffic.read += bytes_of(step.buffer, distinct_items(job, step.addressing, items));
+    if (step.kind == Step::Kind::load && step.beside == none)
+      traffic.read += bytes_of(step.buffer, distinct_items(job, step.addressing, items));
   }
   for (const int table : pass.tables) traffic.read += bytes_of(job.plan->tables[table].buffer, items);
   for (const Store& store : pass.stores)
-    if (store.buffer != none) traffic.written += bytes_of(store.buffer, std::max<std::int64_t>(items, store.kind == Store::Kind::ends ? 1 : 0));
+    if (store.buffer != none)
+      traffic.written += bytes_of(store.buffer, std::max<std::int64_t>(items, store.kind == Store::Kind::ends ? 1 : 0));
   return traffic;
 }
 
@@ -50,7 +53,8 @@ std::string tile_of(const Job& job, const Pass& pass) {
   switch (kernel.schedule) {
     case Schedule::whole_rows: return fmt::format("{} of whole rows of {}", tile, number(kernel.line, &Line::period));
     case Schedule::matrix:
-      return fmt::format("{} as {} rows and {} columns of {}", tile, kernel.rows, kernel.columns, number(pass.down, &Line::stride));
+      return fmt::format("{} as {} rows and {} columns of {}", tile, kernel.rows, kernel.columns,
+                         number(pass.down, &Line::stride));
     case Schedule::columns:
       return fmt::format("blocks of {} threads, each with {} of {}", kernel.tile.threads,
                          counted(kernel.columns, "whole column", "whole columns"), number(pass.down, &Line::extent));
@@ -60,9 +64,11 @@ std::string tile_of(const Job& job, const Pass& pass) {
 }
 
 std::string work_of(const Pass& pass) {
-  if (pass.kind != Pass::Kind::loop) return pass.kind == Pass::Kind::digit_counts ? "counts of digits" : "an order by one digit";
-  std::string work = fmt::format("{}, {}", counted(std::ranges::count(pass.steps, Step::Kind::scan, &Step::kind), "scan", "scans"),
-                                 counted(pass.domains.size() - 1, "filter", "filters"));
+  if (pass.kind != Pass::Kind::loop)
+    return pass.kind == Pass::Kind::digit_counts ? "counts of digits" : "an order by one digit";
+  std::string work =
+      fmt::format("{}, {}", counted(std::ranges::count(pass.steps, Step::Kind::scan, &Step::kind), "scan", "scans"),
+                  counted(pass.domains.size() - 1, "filter", "filters"));
   if (const auto scatters = std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind); scatters > 0)
     work += ", " + counted(scatters, "scatter", "scatters");
   return work;
@@ -72,10 +78,11 @@ std::string explain_pass(const Job& job, const Pass& pass) {
   const std::int64_t items = pass.only_last ? 1 : job.numbers[pass.bound];
   const Traffic traffic = traffic_of(job, pass, items);
   const std::string_view at_most = pass.length.on_device ? "at most " : "";
-  std::string text = fmt::format("{} over {}{} items: {}\n", pass.reverse ? "in reverse" : "forward", at_most, items, work_of(pass));
+  std::string text =
+      fmt::format("{} over {}{} items: {}\n", pass.reverse ? "in reverse" : "forward", at_most, items, work_of(pass));
   if (!pass.reason.empty()) text += fmt::format("  separate because {}\n", pass.reason);
-  text += fmt::format("  kernel {}: {}, {} shared bytes, {} scratch bytes\n", pass.kernel.module.entry, tile_of(job, pass),
-                      pass.kernel.shared_bytes, footprint_of(pass, job).scratch_bytes);
+  text += fmt::format("  kernel {}: {}, {} shared bytes, {} scratch bytes\n", pass.kernel.module.entry,
+                      tile_of(job, pass), pass.kernel.shared_bytes, footprint_of(pass, job).scratch_bytes);
   return text + fmt::format("  reads {}{:.0f} bytes, writes {}{:.0f} bytes\n", at_most, traffic.read,
                             pass.domains.size() > 1 ? "at most " : at_most, traffic.written);
 }

@@ -59,7 +59,8 @@ class Scheduler {
     const std::int64_t unit = items.at_most * together;
     const std::int64_t item_bytes = bytes_of_item();
     const std::int64_t filled = items.at_most == items.factor ? unit : 4 * unit;
-    const std::int64_t wanted = std::clamp(filled, tuning::free_tile_bytes * 5 / 4 / item_bytes, tuning::tile_bytes * 5 / 4 / item_bytes);
+    const std::int64_t wanted =
+        std::clamp(filled, tuning::free_tile_bytes * 5 / 4 / item_bytes, tuning::tile_bytes * 5 / 4 / item_bytes);
     FlatSchedule schedule = largest_up_to(wanted, tiles);
     if (schedule.tile.size() < unit) return std::nullopt;
     schedule.row = row;
@@ -83,9 +84,7 @@ class Scheduler {
                            [](int sum, const Level& level) { return sum + level.words(); });
   }
 
-  [[nodiscard]] bool is_filtered(const Stream& output) const {
-    return pass_.stores[output.index].domain > root_domain;
-  }
+  [[nodiscard]] bool is_filtered(const Stream& output) const { return pass_.stores[output.index].domain > root_domain; }
 
   // Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input.
   [[nodiscard]] bool wants_whole_stage(const Stream& output) const {
@@ -103,7 +102,8 @@ class Scheduler {
   [[nodiscard]] int whole_vectors() const {
     int items = 1;
     for (const auto* streams : {&inputs_, &outputs_})
-      for (const Stream& stream : *streams) items = std::max(items, vector_bytes / std::gcd(vector_bytes, stream.width));
+      for (const Stream& stream : *streams)
+        items = std::max(items, vector_bytes / std::gcd(vector_bytes, stream.width));
     return items;
   }
 
@@ -145,7 +145,9 @@ class Scheduler {
     if (!levels_.empty()) schedule.shared_bytes += vector_bytes;  // the ticket
     size_loop(schedule);
     schedule.resident_tiles = resident_tiles(schedule);
-    if (!pass_.only_last) schedule.tiles_ahead = static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
+    if (!pass_.only_last)
+      schedule.tiles_ahead =
+          static_cast<int>(tuning::prefetch_bytes / (tile.size() * std::max<std::int64_t>(total_width(inputs_), 1)));
     return schedule;
   }
 
@@ -211,7 +213,8 @@ class Scheduler {
 }  // namespace
 
 bool is_marked(const Graph& graph, const Step& step) {
-  return step.kind == Step::Kind::marks || (step.kind == Step::Kind::edge && step.line != none && graph.lines[step.line].is_row());
+  return step.kind == Step::Kind::marks ||
+         (step.kind == Step::Kind::edge && step.line != none && graph.lines[step.line].is_row());
 }
 
 FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,

@@ -21,8 +21,8 @@ struct FlatSchedule {
   std::vector<StagePlace> outputs;
   std::vector<StagePlace> marks;
   std::vector<int> besides;  // loads that read another's stage
-  int row = none;  // a line, if a tile holds whole rows of it
-  int rows_together = 1;  // how many of them keep the tiles aligned
+  int row = none;            // a line, if a tile holds whole rows of it
+  int rows_together = 1;     // how many of them keep the tiles aligned
   std::int64_t warp_bytes = 0;
   std::vector<std::int64_t> level_offsets;  // of each level's room, after the warps' stages
   std::int64_t shared_bytes = 0;

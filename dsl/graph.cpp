@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
-
 #include "dsl/faults.hpp"
 #include "dsl/job_numbers.hpp"
 #include "dsl/overlap.hpp"
@@ -18,7 +17,8 @@ bool same_settings(const Node& a, const Node& b) {
   return a.kind == b.kind && a.element == b.element && a.shape.size() == b.shape.size() && a.first == b.first &&
          a.along == b.along && a.end == b.end && a.form == b.form && a.atomic == b.atomic &&
          a.data_dependent == b.data_dependent &&
-         ((a.kind != Node::Kind::iota && a.kind != Node::Kind::view) || Axes(a.shape, a.strides) == Axes(b.shape, b.strides));
+         ((a.kind != Node::Kind::iota && a.kind != Node::Kind::view) ||
+          Axes(a.shape, a.strides) == Axes(b.shape, b.strides));
 }
 
 std::int64_t end_of_view(const Node& view) {
@@ -55,8 +55,8 @@ class GraphBuilder {
 
  private:
   struct Links {
-    Function code;  // all that was traced for the vertex
-    int latest_user = none;  // of those whose first operand it is
+    Function code;            // all that was traced for the vertex
+    int latest_user = none;   // of those whose first operand it is
     int earlier_user = none;  // of its own first operand
   };
 
@@ -64,8 +64,9 @@ class GraphBuilder {
 
   // A GPU's copy of host memory starts at the lowest item.
   Addressing addressing_of(const FlatRegion& region) {
-    return numbers_.addressing(region.axes, reinterpret_cast<std::intptr_t>(region.data) - (is_staged(region) ? region.span().first : 0),
-                               region.item_bytes);
+    return numbers_.addressing(
+        region.axes, reinterpret_cast<std::intptr_t>(region.data) - (is_staged(region) ? region.span().first : 0),
+        region.item_bytes);
   }
 
   int visit(const Node& node) {
@@ -115,7 +116,8 @@ class GraphBuilder {
     if (node.map) vertex.map = node.map->trace(graph_.code);
     if (node.scan) vertex.scan = node.scan->trace(graph_.code);
     traced.count = static_cast<std::uint32_t>(instructions.size()) - traced.first;
-    if (const int twin = parameters == graph_.code.parameters.size() ? find_twin(node, vertex, traced) : none; twin != none) {
+    if (const int twin = parameters == graph_.code.parameters.size() ? find_twin(node, vertex, traced) : none;
+        twin != none) {
       instructions.resize(traced.first);
       return twin;
     }
@@ -139,7 +141,8 @@ class GraphBuilder {
     int other = latest_user_of(vertex);
     for (int tries = 0; other != none && tries < most_tries; ++tries, other = links_[other].earlier_user) {
       const Vertex& known = graph_.vertices[other];
-      if (known.operands == vertex.operands && known.scan.carry == vertex.scan.carry && same_settings(*job_.nodes[other], node) &&
+      if (known.operands == vertex.operands && known.scan.carry == vertex.scan.carry &&
+          same_settings(*job_.nodes[other], node) &&
           std::ranges::equal(std::as_bytes(instructions_of(graph_.code, links_[other].code)), code))
         return other;
     }
@@ -169,7 +172,9 @@ class GraphBuilder {
       case view: vertex.end_of_view = numbers_.number(end_of_view(node)); [[fallthrough]];
       case iota:
         vertex.first = numbers_.number(node.first);
-        vertex.addressing = numbers_.addressing(Axes(node.shape, node.strides), node.kind == view ? node.first % vector_bytes * node.element->size : 0, node.element->size);
+        vertex.addressing = numbers_.addressing(Axes(node.shape, node.strides),
+                                                node.kind == view ? node.first % vector_bytes * node.element->size : 0,
+                                                node.element->size);
         break;
       case neighbour:
         vertex.first = numbers_.number(node.first);
@@ -183,7 +188,8 @@ class GraphBuilder {
       case digit_order: vertex.digit = static_cast<int>(node.first); break;
       default: break;
     }
-    if (node.kind == view || node.kind == neighbour || node.kind == marks) graph_.vertices[vertex.operands[0]].read_apart = true;
+    if (node.kind == view || node.kind == neighbour || node.kind == marks)
+      graph_.vertices[vertex.operands[0]].read_apart = true;
   }
 
   void bind_destination(const Output& output, GraphOutput& bound) {

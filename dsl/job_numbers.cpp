@@ -6,7 +6,9 @@
 namespace sweep::dsl {
 namespace {
 
-std::uint64_t size_class(std::int64_t value) { return value == 0 ? 0 : std::bit_ceil(static_cast<std::uint64_t>(value)); }
+std::uint64_t size_class(std::int64_t value) {
+  return value == 0 ? 0 : std::bit_ceil(static_cast<std::uint64_t>(value));
+}
 
 Measure measure(std::int64_t value) {
   constexpr std::int64_t largest_factor = 1 << 16;
@@ -47,7 +49,8 @@ int JobNumbers::line(Along along, std::int64_t items) {
   if (along.extent == items) return none;
   const bool repeats = along.period() != items;
   for (int known = 0; const Line& line : graph_.lines) {
-    if (job_.numbers[line.stride] == along.stride && job_.numbers[line.extent] == along.extent && line.repeats == repeats)
+    if (job_.numbers[line.stride] == along.stride && job_.numbers[line.extent] == along.extent &&
+        line.repeats == repeats)
       return known;
     ++known;
   }

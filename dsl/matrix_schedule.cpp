@@ -13,7 +13,8 @@ using Route = MatrixStream::Route;
 bool is_dense(const MatrixStream& stream) { return !stream.addressing.repeats && !stream.is_shifted; }
 
 bool has_vectors(const MatrixStream& stream) {
-  return !stream.is_shifted && (stream.addressing.access == Access::aligned || stream.addressing.access == Access::aligned_rows);
+  return !stream.is_shifted &&
+         (stream.addressing.access == Access::aligned || stream.addressing.access == Access::aligned_rows);
 }
 
 class Scheduler {
@@ -28,7 +29,8 @@ class Scheduler {
     }
     for (int index = 0; const Store& store : pass_.stores) {
       if (store.kind == Store::Kind::items)
-        base_.outputs.push_back({index, pass_.steps[store.step].element->size, task.plan.buffers[store.buffer].addressing});
+        base_.outputs.push_back(
+            {index, pass_.steps[store.step].element->size, task.plan.buffers[store.buffer].addressing});
       ++index;
     }
     for_each_stream([&](const MatrixStream& stream) {
@@ -64,7 +66,8 @@ class Scheduler {
   [[nodiscard]] int state_words() const {
     int words = 0;
     for (const Step& step : pass_.steps)
-      if (step.kind == Step::Kind::scan && !runs_across(graph_, pass_, step)) words += (graph_.vertices[step.vertex].scan.carry->size + 3) / 4;
+      if (step.kind == Step::Kind::scan && !runs_across(graph_, pass_, step))
+        words += (graph_.vertices[step.vertex].scan.carry->size + 3) / 4;
     return words;
   }
 
@@ -77,15 +80,17 @@ class Scheduler {
   [[nodiscard]] int batch_of(const MatrixSchedule& schedule, int most) const {
     std::int64_t bytes = 1;
     for_each_stream([&](const MatrixStream& stream) { bytes = std::max<std::int64_t>(bytes, stream.width); });
-    return power_of_two_up_to(std::min<std::int64_t>({most, tuning::group_bytes / (bytes * schedule.columns),
-                                                      tuning::unrolled_instructions / (instructions_of_item(graph_, pass_) * schedule.columns)}));
+    return power_of_two_up_to(std::min<std::int64_t>(
+        {most, tuning::group_bytes / (bytes * schedule.columns),
+         tuning::unrolled_instructions / (instructions_of_item(graph_, pass_) * schedule.columns)}));
   }
 
   [[nodiscard]] MatrixSchedule stripes() const {
     MatrixSchedule schedule = base_;
     schedule.kind = Schedule::striped;
     schedule.threads = is_named() ? task_.tiles[0].threads : tuning::matrix_threads;
-    schedule.batch = schedule.rows = batch_of(schedule, is_named() ? std::min(task_.tiles[0].items, tuning::striped_items) : tuning::striped_items);
+    schedule.batch = schedule.rows =
+        batch_of(schedule, is_named() ? std::min(task_.tiles[0].items, tuning::striped_items) : tuning::striped_items);
     return schedule;
   }
 
@@ -103,7 +108,8 @@ class Scheduler {
     if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
     if (schedule.lanes > warp_threads ||
-        (down().extent_size.at_most > tuning::short_column && threads < std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors))
+        (down().extent_size.at_most > tuning::short_column &&
+         threads < std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors))
       return std::nullopt;
     schedule.levels = find_levels(graph_, pass_, true);
     schedule.batch = batch_of(schedule, tuning::column_batch);
@@ -111,7 +117,8 @@ class Scheduler {
   }
 
   static int lanes_for(Measure width, int columns) {
-    return static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(width.at_most / columns, 1024))));
+    return static_cast<int>(
+        std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(width.at_most / columns, 1024))));
   }
 
   [[nodiscard]] MatrixSchedule tiles(int threads) const {
@@ -126,10 +133,14 @@ class Scheduler {
     place_stages(schedule);
 
     const int registers = tuning::matrix_registers + 3 * schedule.columns * std::max(state_words() - 1, 0);
-    schedule.resident_tiles = static_cast<int>(std::max<std::int64_t>(
-        std::min(gpu_.resident_blocks(threads, schedule.shared_bytes), gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)), 1));
+    schedule.resident_tiles = static_cast<int>(
+        std::max<std::int64_t>(std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
+                                        gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)),
+                               1));
     if (scans_down_)
-      schedule.tiles_ahead = static_cast<int>(tuning::prefetch_bytes / (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
+      schedule.tiles_ahead =
+          static_cast<int>(tuning::prefetch_bytes / (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() *
+                                                     std::max(staged_bytes(schedule.inputs), 1)));
     return schedule;
   }
 
@@ -142,11 +153,13 @@ class Scheduler {
     } else {
       int wanted = std::max(power_of_two_up_to(tuning::tile_row_bytes / widest_), 8);
       if (!width.is_exact() && width.factor < wanted && width.at_most <= 4L * wanted) wanted /= 2;
-      schedule.lanes = std::min({lanes_for(width, schedule.columns), schedule.across ? warp_threads : wanted / schedule.columns, schedule.threads});
+      schedule.lanes = std::min({lanes_for(width, schedule.columns),
+                                 schedule.across ? warp_threads : wanted / schedule.columns, schedule.threads});
     }
     schedule.looks_left = schedule.across && width.at_most > schedule.tile_columns();
     schedule.parts = schedule.threads / schedule.lanes;
-    if (const int unit = vector_bytes / std::gcd(vector_bytes, schedule.tile_columns() * widest_); schedule.parts >= unit)
+    if (const int unit = vector_bytes / std::gcd(vector_bytes, schedule.tile_columns() * widest_);
+        schedule.parts >= unit)
       schedule.parts -= schedule.parts % unit;
   }
 
@@ -155,7 +168,8 @@ class Scheduler {
     const std::int64_t columns = schedule.tile_columns();
     const auto staged_route = [&](const MatrixStream& stream) {
       if (runs_down(stream)) return Route::downwards;
-      const bool in_rows = width.factor * stream.width % vector_bytes == 0 && columns * stream.width % vector_bytes == 0;
+      const bool in_rows =
+          width.factor * stream.width % vector_bytes == 0 && columns * stream.width % vector_bytes == 0;
       const bool in_one_run = stream.addressing.is_packed() && width.is_exact() && width.at_most == columns &&
                               schedule.parts * columns * stream.width % vector_bytes == 0;
       return has_vectors(stream) && (in_rows || in_one_run) ? Route::vectors : Route::items;
@@ -163,7 +177,8 @@ class Scheduler {
     for (MatrixStream& input : schedule.inputs)
       if (is_dense(input)) input.route = staged_route(input);
     for (MatrixStream& output : schedule.outputs)
-      if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * tuning::sector_bytes || (schedule.columns > 1 && !has_vectors(output)))
+      if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * tuning::sector_bytes ||
+          (schedule.columns > 1 && !has_vectors(output)))
         output.route = staged_route(output);
   }
 
@@ -176,12 +191,14 @@ class Scheduler {
   [[nodiscard]] int rows_of_a_thread(const MatrixSchedule& schedule) const {
     if (is_named()) return std::max(task_.tiles[0].items / schedule.columns, 1);
     const int item_bytes = std::max({staged_bytes(schedule.inputs), staged_bytes(schedule.outputs), widest_ / 2, 1});
-    const std::int64_t tile_bytes = std::min(scans_down_ || schedule.looks_left ? tuning::matrix_tile_bytes : tuning::free_tile_bytes,
-                                             gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_matrix_tiles);
+    const std::int64_t tile_bytes =
+        std::min(scans_down_ || schedule.looks_left ? tuning::matrix_tile_bytes : tuning::free_tile_bytes,
+                 gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_matrix_tiles);
     const std::int64_t row_items = std::int64_t{schedule.parts} * schedule.tile_columns();
     int rows = std::min(power_of_two_up_to(tile_bytes * 9 / 8 / (row_items * item_bytes)), tuning::most_thread_rows);
     const std::int64_t height = length() / down().stride_size.at_most;
-    while (rows > 1 && (std::int64_t{schedule.parts} * rows / 2 >= height || (rows * schedule.columns > 16 && length() / (row_items * rows) < 2L * gpu_.multiprocessors)))
+    while (rows > 1 && (std::int64_t{schedule.parts} * rows / 2 >= height ||
+                        (rows * schedule.columns > 16 && length() / (row_items * rows) < 2L * gpu_.multiprocessors)))
       rows /= 2;
     // With an odd number, the parts that share a warp start in different banks.
     const bool shares_banks = schedule.lanes < warp_threads && schedule.tile_columns() * item_bytes < 128;
@@ -191,7 +208,8 @@ class Scheduler {
   // An output takes the place of an input of its layout.
   static void place_stages(MatrixSchedule& schedule) {
     const auto reserve = [&](std::int64_t bytes) {
-      return std::exchange(schedule.shared_bytes, schedule.shared_bytes + (bytes + vector_bytes - 1) / vector_bytes * vector_bytes);
+      return std::exchange(schedule.shared_bytes,
+                           schedule.shared_bytes + (bytes + vector_bytes - 1) / vector_bytes * vector_bytes);
     };
     const auto pitch_of = [&](const MatrixStream& stream) {
       const int group = schedule.columns * stream.width;
@@ -207,12 +225,16 @@ class Scheduler {
     for (MatrixStream& output : schedule.outputs) {
       if (!output.is_staged()) continue;
       output.pitch = pitch_of(output);
-      const auto input = std::ranges::find_if(vacant, [&](const MatrixStream& other) { return other.width == output.width && other.pitch == output.pitch; });
-      output.offset = input != vacant.end() ? input->offset : reserve(std::int64_t{schedule.tile_rows()} * output.pitch);
+      const auto input = std::ranges::find_if(vacant, [&](const MatrixStream& other) {
+        return other.width == output.width && other.pitch == output.pitch;
+      });
+      output.offset =
+          input != vacant.end() ? input->offset : reserve(std::int64_t{schedule.tile_rows()} * output.pitch);
       if (input != vacant.end()) vacant.erase(input);
     }
     for (const Level& level : schedule.levels)
-      schedule.level_offsets.push_back(reserve(std::int64_t{schedule.lines_of(level)} * ((level.across ? 1 : schedule.parts) + 1) * level.words() * 4));
+      schedule.level_offsets.push_back(reserve(std::int64_t{schedule.lines_of(level)} *
+                                               ((level.across ? 1 : schedule.parts) + 1) * level.words() * 4));
     reserve(vector_bytes);  // the ticket
   }
 
@@ -229,7 +251,8 @@ class Scheduler {
 }  // namespace
 
 bool suits_stripes(const Pass& pass) {
-  if (pass.only_last || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) || pass.has(Step::Kind::marks)) return false;
+  if (pass.only_last || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) || pass.has(Step::Kind::marks))
+    return false;
   if (std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) > 0) return false;
   if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) return true;
   // Narrow items need the flat schedule's vectors more.

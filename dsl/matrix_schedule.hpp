@@ -24,11 +24,11 @@ struct MatrixStream {
 struct MatrixSchedule {
   Schedule kind = Schedule::matrix;
   int threads = 0;
-  int parts = 1;    // of a tile, one below the other
-  int lanes = 0;    // the threads side by side in a part
-  int rows = 1;     // of a thread
-  int columns = 1;  // of a thread
-  int batch = 1;    // the rows in a loop's unrolled body
+  int parts = 1;            // of a tile, one below the other
+  int lanes = 0;            // the threads side by side in a part
+  int rows = 1;             // of a thread
+  int columns = 1;          // of a thread
+  int batch = 1;            // the rows in a loop's unrolled body
   bool across = false;      // a scan runs along the rows
   bool looks_left = false;  // and a row may span several tiles
   std::vector<Level> levels;
@@ -43,7 +43,9 @@ struct MatrixSchedule {
   [[nodiscard]] int tile_columns() const { return lanes * columns; }
 
   /// The values that a tile publishes for a level.
-  [[nodiscard]] int lines_of(const Level& level) const { return !level.across ? tile_columns() : looks_left ? tile_rows() : 0; }
+  [[nodiscard]] int lines_of(const Level& level) const {
+    return !level.across ? tile_columns() : looks_left ? tile_rows() : 0;
+  }
 };
 
 /// Whether a pass has no scan, and reads or writes at places that its items name.

@@ -129,7 +129,8 @@ Node aligned(Node::Kind kind, const Layout* element, std::vector<NodePtr> operan
 
 const Shape& Node::known_shape() const {
   if (data_dependent)
-    throw ShapeError("the length of this expression depends on the data; write sweep::count(x) to get it on the device");
+    throw ShapeError(
+        "the length of this expression depends on the data; write sweep::count(x) to get it on the device");
   return shape;
 }
 

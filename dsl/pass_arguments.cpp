@@ -12,7 +12,8 @@ std::string_view fault_name(Fault fault) {
 }
 
 std::string global(const std::string& address, bool in_vectors, const std::string& spacing) {
-  return fmt::format("{}({}{})", in_vectors ? "aligned" : "item_by_item", address, spacing == "Packed{}" ? "" : ", " + spacing);
+  return fmt::format("{}({}{})", in_vectors ? "aligned" : "item_by_item", address,
+                     spacing == "Packed{}" ? "" : ", " + spacing);
 }
 
 bool moves_vectors(Access access) { return access == Access::aligned || access == Access::aligned_rows; }
@@ -64,7 +65,8 @@ std::string PassArguments::spacing(const Addressing& addressing, const std::stri
   if (addressing.access == Access::strided)
     return declarations_.argument("i64", name + "_stride", {KernelArgument::Kind::stride, addressing.axes});
   // A scatter's places are not indices of its pass.
-  const bool is_narrow = narrow_ && !(name.starts_with("output") && std::ranges::count(pass_.stores, Store::Kind::scatter, &Store::kind) > 0);
+  const bool is_narrow = narrow_ && !(name.starts_with("output") &&
+                                      std::ranges::count(pass_.stores, Store::Kind::scatter, &Store::kind) > 0);
   return declarations_.argument(
       fmt::format("Spread<{}, {}>", addressing.rank, is_narrow ? "u32" : "u64"), name + "_axes",
       {KernelArgument::Kind::axes, addressing.axes, none, addressing.rank * static_cast<int>(sizeof(AxisStep))});
@@ -74,7 +76,9 @@ std::string PassArguments::divisor(int number) {
   return declarations_.numbered("Divisor", "divisor", {KernelArgument::Kind::divisor, number, none, sizeof(Divisor)});
 }
 
-std::string PassArguments::status() { return declarations_.argument("Status*", "status", {KernelArgument::Kind::status}); }
+std::string PassArguments::status() {
+  return declarations_.argument("Status*", "status", {KernelArgument::Kind::status});
+}
 
 std::string PassArguments::error_word() {
   const std::string on_host = declarations_.report();
@@ -91,8 +95,9 @@ void PassArguments::declare_tables() {
     const StoredTable& table = plan_.tables[number];
     Declarations::Table& declared = declarations_.tables[number];
     declared.element = plan_.buffers[table.buffer].element;
-    declared.items = declarations_.argument(fmt::format("const {}*", declarations_.type(declared.element)),
-                                            fmt::format("table{}", order++), {KernelArgument::Kind::address, table.buffer});
+    declared.items =
+        declarations_.argument(fmt::format("const {}*", declarations_.type(declared.element)),
+                               fmt::format("table{}", order++), {KernelArgument::Kind::address, table.buffer});
     if (table.length.on_device) declared.length = quantity(table.length);
   }
 }

@@ -22,7 +22,7 @@ class Placer {
     result_.vertices.reserve(graph_.vertices.size());
     for (const Vertex& vertex : graph_.vertices) {
       result_.vertices.push_back(place(vertex));
-      if (is_base[current()  - 1]) place_base(current() - 1);
+      if (is_base[current() - 1]) place_base(current() - 1);
     }
     for (const GraphOutput& output : graph_.outputs)
       if (!is_plain_copy(graph_, output)) home_of(output.vertex);
@@ -36,7 +36,8 @@ class Placer {
   int set_of(int length, int parent, int mask) {
     const auto [entry, is_new] = known_sets_.try_emplace({length, parent, mask}, static_cast<int>(result_.sets.size()));
     if (is_new && parent == none) result_.sets.push_back({{length}, length});
-    else if (is_new) result_.sets.push_back({{result_.length_slots++, true}, result_.sets[parent].bound, parent, current()});
+    else if (is_new)
+      result_.sets.push_back({{result_.length_slots++, true}, result_.sets[parent].bound, parent, current()});
     return entry->second;
   }
 
@@ -66,7 +67,8 @@ class Placer {
     int earliest = pass_count();
     for (const int& index : operands) {
       const Placement& operand = result_.vertices[index];
-      const bool is_first_state = vertex.form.has_init && &index == &operands.back() && result_.is_single(operand.items);
+      const bool is_first_state =
+          vertex.form.has_init && &index == &operands.back() && result_.is_single(operand.items);
       const bool in_step = operand.items == placement.reads && !is_first_state;
       placement.after = std::max({placement.after, operand.after, in_step ? none : operand.pass});
       if (in_step) placement.pass = std::max(placement.pass, operand.pass);
@@ -101,7 +103,8 @@ class Placer {
     both.flat |= needs.flat;
     both.rows.insert(both.rows.end(), needs.rows.begin(), needs.rows.end());
     if (both.down == none) both.down = needs.down;
-    if ((needs.down != none && needs.down != both.down) || (both.down != none && (both.flat || !rows_fit(graph_, both.rows, both.down))))
+    if ((needs.down != none && needs.down != both.down) ||
+        (both.down != none && (both.flat || !rows_fit(graph_, both.rows, both.down))))
       return "it runs along another axis";
     result_.passes[pass].needs = std::move(both);
     return nullptr;
@@ -119,7 +122,9 @@ class Placer {
       reason = result_.passes[pass].closed ? "a scatter needs its base first" : join(pass, needs);
       if (!reason) return pass;
     }
-    if (!reason) reason = placement.after != none ? "it needs the finished result of an earlier pass" : "it runs over another length";
+    if (!reason)
+      reason =
+          placement.after != none ? "it needs the finished result of an earlier pass" : "it runs over another length";
     return add_pass({items, needs, reason});
   }
 
@@ -152,7 +157,8 @@ class Placer {
     Placement placement;
     placement.items = placement.reads = vertex.length != none ? fixed(vertex.length) : result_.vertices[like].items;
     placement.after = after;
-    if (vertex.length == none) placement.after = std::max(after, result_.vertices[result_.sets[placement.items].filter].pass);
+    if (vertex.length == none)
+      placement.after = std::max(after, result_.vertices[result_.sets[placement.items].filter].pass);
     return placement;
   }
 
@@ -165,7 +171,8 @@ class Placer {
 
   Placement place_neighbour(const Vertex& vertex) {
     const int items = vertex.operands[0];
-    return from_outside(vertex, is_addressable(graph_.vertices[items]) ? result_.vertices[items].after : home_of(items), items);
+    return from_outside(vertex, is_addressable(graph_.vertices[items]) ? result_.vertices[items].after : home_of(items),
+                        items);
   }
 
   Placement place_map(const Vertex& vertex) {
@@ -174,7 +181,7 @@ class Placer {
         may_fault(graph_.code, vertex.map) ||
         std::ranges::any_of(vertex.operands, [&](int operand) { return result_.vertices[operand].may_be_faulty; });
     placement.ends = common_ends(vertex, placement);
-    if (placement.ends != none) placement.home = placement.after;
+    placement.home = placement.ends != none ? placement.after : placement.pass;
     return placement;
   }
 
@@ -188,7 +195,8 @@ class Placer {
       if (operand.ends == none || operand.home != placement.after || operand.items != placement.items) return none;
       if (common == none) common = operand.ends;
       const Vertex& first = graph_.vertices[common];
-      if (first.line != graph_.vertices[operand.ends].line || first.end != graph_.vertices[operand.ends].end) return none;
+      if (first.line != graph_.vertices[operand.ends].line || first.end != graph_.vertices[operand.ends].end)
+        return none;
     }
     return common;
   }
@@ -200,7 +208,8 @@ class Placer {
       after = std::max(if_empty.pass, if_empty.after);
     }
     Placement placement = gather(vertex, {vertex.operands.data(), 1}, after);
-    placement = only_in_memory(placement, find_pass(placement, placement.reads, along(vertex.line)), fixed(vertex.length));
+    placement =
+        only_in_memory(placement, find_pass(placement, placement.reads, along(vertex.line)), fixed(vertex.length));
     if (!result_.sets[placement.reads].length.on_device) placement.ends = current();
     return placement;
   }
@@ -217,8 +226,11 @@ class Placer {
     for (const int operand : vertex.operands) home_of(operand);
     Placement placement;
     placement.reads = result_.vertices[vertex.operands[counts ? 1 : 0]].items;
-    const int pass = add_pass({placement.reads, {}, "a scatter's items are sorted by place, a byte at a time",
-                               counts ? Pass::Kind::digit_counts : Pass::Kind::digit_order, true});
+    const int pass = add_pass({placement.reads,
+                               {},
+                               "a scatter's items are sorted by place, a byte at a time",
+                               counts ? Pass::Kind::digit_counts : Pass::Kind::digit_order,
+                               true});
     return only_in_memory(placement, pass, counts ? fixed(vertex.length) : placement.reads);
   }
 

@@ -50,7 +50,7 @@ class Planner {
  private:
   struct Owed {
     int vertex;
-    int buffer;  // none if only its length is wanted
+    int buffer;                 // none if only its length is wanted
     const GraphOutput* output;  // null for a temporary
   };
 
@@ -61,8 +61,9 @@ class Planner {
     for (std::size_t i = 0; i < graph_.vertices.size(); ++i) {
       const Vertex& vertex = graph_.vertices[i];
       const Placement& placement = placed_.vertices[i];
-      if (placement.may_be_faulty || !placement.checks.empty() || may_lack_end(static_cast<int>(i)) || vertex.kind == Kind::marks ||
-          may_fault(graph_.code, vertex.scan.advance) || may_fault(graph_.code, vertex.map))
+      if (placement.may_be_faulty || !placement.checks.empty() || may_lack_end(static_cast<int>(i)) ||
+          vertex.kind == Kind::marks || may_fault(graph_.code, vertex.scan.advance) ||
+          may_fault(graph_.code, vertex.map))
         return true;
     }
     return std::ranges::any_of(graph_.outputs, &GraphOutput::may_overflow);
@@ -99,7 +100,8 @@ class Planner {
     plan_.outputs.push_back({buffer, items_of(output.vertex).length});
     if (is_plain_copy(graph_, output)) return plan_.copies.push_back({buffer_of(output.vertex), buffer, vertex.length});
     owe(output.vertex, buffer, &output);
-    if (output.addressing.access == Access::aligned && output.overlap == GraphOutput::Overlap::none && !output.may_overflow)
+    if (output.addressing.access == Access::aligned && output.overlap == GraphOutput::Overlap::none &&
+        !output.may_overflow)
       buffers_[output.vertex] = buffer;
   }
 
@@ -115,16 +117,19 @@ class Planner {
     domains_ = {{outline.items, root_domain}};
     for (const Owed& owed : owed_[current_]) add_store(owed);
     choose_width(outline.needs);
-    pass().only_last = !outline.needs.reverse && !outline.needs.flat && std::ranges::all_of(pass().stores, [&](const Store& store) {
-      return store.kind == Store::Kind::ends && pass().steps[store.edge].line == none && pass().steps[store.edge].end == End::last;
-    });
+    pass().only_last =
+        !outline.needs.reverse && !outline.needs.flat && std::ranges::all_of(pass().stores, [&](const Store& store) {
+          return store.kind == Store::Kind::ends && pass().steps[store.edge].line == none &&
+                 pass().steps[store.edge].end == End::last;
+        });
   }
 
   // A transposed view is read or written fastest in tiles of a matrix, even if no scan runs down it.
   void choose_width(const Needs& needs) {
     pass().down = needs.down;
     const auto consider = [&](const Addressing& addressing) {
-      if (pass().down == none && !needs.flat && !pass().length.on_device && addressing.row != none && rows_fit(graph_, needs.rows, addressing.row))
+      if (pass().down == none && !needs.flat && !pass().length.on_device && addressing.row != none &&
+          rows_fit(graph_, needs.rows, addressing.row))
         pass().down = addressing.row;
     };
     for (const Step& step : pass().steps)
@@ -133,7 +138,8 @@ class Planner {
       if (store.kind == Store::Kind::items) consider(plan_.buffers[store.buffer].addressing);
     // Each row of a matrix is scanned on its own.
     for (Step& step : pass().steps)
-      if (step.restart != none && has_bit(graph_.lines[step.line].equals, pass().down) && !has_many_inits(step)) step.restart = none;
+      if (step.restart != none && has_bit(graph_.lines[step.line].equals, pass().down) && !has_many_inits(step))
+        step.restart = none;
   }
 
   void add_store(const Owed& owed) {
@@ -141,9 +147,9 @@ class Planner {
     const Vertex& vertex = graph_.vertices[owed.vertex];
     int buffer = owed.buffer;
     Store store = vertex.kind == Kind::ends || placement.ends != none ? ends_store(owed.vertex)
-                  : vertex.kind == Kind::scatter                     ? scatter_store(owed.vertex)
-                  : pass().kind != Pass::Kind::loop                  ? digits_store(owed.vertex)
-                                                                     : items_store(owed);
+                  : vertex.kind == Kind::scatter                      ? scatter_store(owed.vertex)
+                  : pass().kind != Pass::Kind::loop                   ? digits_store(owed.vertex)
+                                                                      : items_store(owed);
     if (owed.output && owed.output->overlap != GraphOutput::Overlap::none && !owed.output->staged) {
       if (store.kind == Store::Kind::items && can_overwrite(*owed.output)) pass().in_place = true;
       else buffer = add_commit(owed);
@@ -254,11 +260,13 @@ class Planner {
       return edge_step(vertex.line, vertex.end);
     }
     if (vertex.kind == Kind::neighbour) return remembered(index, Use::computed, [&] { return neighbour(index); });
-    if (vertex.kind == Kind::marks && placement.pass == current_) return remembered(index, Use::computed, [&] { return marks(index); });
+    if (vertex.kind == Kind::marks && placement.pass == current_)
+      return remembered(index, Use::computed, [&] { return marks(index); });
     // A value that may be faulty is never stored for later: a later `where` may yet discard it.
     const bool computes =
         placement.pass == current_ || (vertex.kind == Kind::map && (placement.pass == none || placement.may_be_faulty));
-    return computes ? remembered(index, Use::computed, [&] { return computed(index, &Planner::step_for); }) : load_step(index);
+    return computes ? remembered(index, Use::computed, [&] { return computed(index, &Planner::step_for); })
+                    : load_step(index);
   }
 
   int load_step(int index) {
@@ -349,7 +357,9 @@ class Planner {
     add_needs_of(index);
     Step step;
     step.vertex = index;
-    step.kind = vertex.kind == Kind::map ? Step::Kind::map : vertex.kind == Kind::scan ? Step::Kind::scan : Step::Kind::filter;
+    step.kind = vertex.kind == Kind::map    ? Step::Kind::map
+                : vertex.kind == Kind::scan ? Step::Kind::scan
+                                            : Step::Kind::filter;
     step.may_be_faulty = placement.may_be_faulty;
     step.domain = step.kind == Step::Kind::map ? uniform : root_domain;
     for (const int operand : vertex.operands) {
@@ -382,14 +392,14 @@ class Planner {
   Placements placed_;
   Plan plan_;
   std::vector<int> buffers_;             // by vertex
-  std::vector<int> sources_;  // by vertex
+  std::vector<int> sources_;             // by vertex
   std::vector<int> last_reader_;         // by vertex
   std::vector<std::vector<Owed>> owed_;  // by pass
 
   int current_ = none;
-  std::map<std::pair<int, Use>, int> steps_;    // of the current pass, by vertex
-  std::map<std::pair<int, End>, int> edges_;    // of the current pass, by line
-  std::map<int, int> domains_;  // of the current pass, by ItemSet
+  std::map<std::pair<int, Use>, int> steps_;  // of the current pass, by vertex
+  std::map<std::pair<int, End>, int> edges_;  // of the current pass, by line
+  std::map<int, int> domains_;                // of the current pass, by ItemSet
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "dsl/node_parts.hpp"
-
 #include "sweep/stages/reduce.hpp"
 
 namespace sweep::detail {
@@ -94,13 +93,16 @@ NodePtr count_node(const NodePtr& items) {
   if (!items->data_dependent) return scalar_expression<Index>(items->shape.size()).node();
   // Only the mask matters, so the items need not be read.
   NodePtr kept = items;
-  while (kept->kind != Node::Kind::filter) kept = *std::find_if(kept->operands.rbegin(), kept->operands.rend(), [](const NodePtr& operand) { return operand->data_dependent; });
+  while (kept->kind != Node::Kind::filter)
+    kept = *std::find_if(kept->operands.rbegin(), kept->operands.rend(),
+                         [](const NodePtr& operand) { return operand->data_dependent; });
   const NodePtr& mask = kept->operands[1];
   return reduce(mask->is_single() ? ones_like<bool>(kept) : typed<bool>(mask), plus).node();
 }
 
 NodePtr run_counts_node(const NodePtr& heads, const NodePtr& tails) {
-  if (heads->shape.size() >= Index{1} << 32) return filter_node(counted<Index>(heads, all_axes, End::first, heads, false), tails);
+  if (heads->shape.size() >= Index{1} << 32)
+    return filter_node(counted<Index>(heads, all_axes, End::first, heads, false), tails);
   const NodePtr narrow = counted<std::uint32_t>(heads, all_axes, End::first, heads, false);
   return cast<Index>(typed<std::uint32_t>(filter_node(narrow, tails))).node();
 }

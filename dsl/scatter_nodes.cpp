@@ -1,4 +1,6 @@
 // The nodes of a scatter, and of the forms that a GPU gives it.
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "dsl/node_parts.hpp"
@@ -20,10 +22,20 @@ NodePtr last_writers_as(const Shape& shape, const NodePtr& places) {
 
 }  // namespace
 
+void require_indices_fit(const Shape& shape, const Shape& indices, int axis) {
+  for (int k = 0; k < indices.rank(); ++k)
+    if (k != axis && shape.extent(k) != indices.extent(k) && shape.extent(k) != 1 && indices.extent(k) != 1)
+      throw ShapeError(
+          fmt::format("indices of shape {} do not match shape {}: but for axis {}, extents must be equal, or 1",
+                      indices.to_string(), shape.to_string(), axis));
+}
+
 NodePtr places_node(const Shape& shape, const NodePtr& indices, int axis) {
-  const auto checked = map_expressions([](const auto& index, const auto& extent) { return checked_index(index, extent).second; },
-                                       typed<Index>(indices), scalar_expression<Index>(axis == all_axes ? shape.size() : shape.extent(axis)));
+  const auto checked = map_expressions(
+      [](const auto& index, const auto& extent) { return checked_index(index, extent).second; }, typed<Index>(indices),
+      scalar_expression<Index>(axis == all_axes ? shape.size() : shape.extent(axis)));
   if (axis == all_axes) return checked.node();
+  require_indices_fit(shape, indices->shape, axis);
   const Strides strides = shape.row_major_strides();
   return (typed<Index>(strided_iota_node(shape.with_extent(axis, 1), strides)) + checked * strides[axis]).node();
 }

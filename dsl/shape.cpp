@@ -54,7 +54,8 @@ Shape Shape::reshaped(std::span<const std::int64_t> extents) const {
   }
   const Shape shape(wanted);
   if (shape.size() != size_)
-    throw ShapeError(fmt::format("shape {} cannot become shape ({}): the number of items differs", to_string(), fmt::join(extents, ", ")));
+    throw ShapeError(fmt::format("shape {} cannot become shape ({}): the number of items differs", to_string(),
+                                 fmt::join(extents, ", ")));
   return shape;
 }
 

@@ -78,7 +78,8 @@ ValueId Trace::pointer(Opcode opcode, const Layout* element, std::size_t place) 
 }
 
 std::uint32_t Trace::table(const NodePtr& node) {
-  const auto known = std::ranges::find_if(code_.tables, [&](const Table& table) { return same_table(*table.node, *node); });
+  const auto known =
+      std::ranges::find_if(code_.tables, [&](const Table& table) { return same_table(*table.node, *node); });
   if (known != code_.tables.end()) return static_cast<std::uint32_t>(known - code_.tables.begin());
   code_.tables.push_back({node, code_.parameters.size()});
   const Strides strides = node->stored_strides();
@@ -91,11 +92,13 @@ std::uint32_t Trace::table(const NodePtr& node) {
 
 ValueId Trace::table_extent(std::uint32_t table, int axis) {
   if (code_.tables[table].node->data_dependent) return record(Opcode::length, ScalarType::i64, {}, {}, table);
-  return record(Opcode::parameter, ScalarType::i64, {}, {}, code_.tables[table].place + 2 * sizeof(std::int64_t) * axis);
+  return record(Opcode::parameter, ScalarType::i64, {}, {},
+                code_.tables[table].place + 2 * sizeof(std::int64_t) * axis);
 }
 
 ValueId Trace::table_stride(std::uint32_t table, int axis) {
-  return record(Opcode::parameter, ScalarType::i64, {}, {}, code_.tables[table].place + sizeof(std::int64_t) * (2 * axis + 1));
+  return record(Opcode::parameter, ScalarType::i64, {}, {},
+                code_.tables[table].place + sizeof(std::int64_t) * (2 * axis + 1));
 }
 
 Function Trace::function() const { return {first_, static_cast<std::uint32_t>(code_.instructions.size()) - first_}; }

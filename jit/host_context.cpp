@@ -13,8 +13,10 @@ HostContext::HostContext(const Pass& pass, const Workspace& workspace) : outer_(
   for (const int number : pass.tables) {
     const Node& node = *workspace.job->tables[number];
     const StoredTable& stored = workspace.job->plan->tables[number];
-    const TableKey key = node.kind == Node::Kind::source ? TableKey{node.region.data, node.region.argument} : TableKey{&node};
-    tables_.push_back({key, workspace.address(stored.buffer), node.stored_strides(), workspace.value_of(stored.length)});
+    const TableKey key =
+        node.kind == Node::Kind::source ? TableKey{node.region.data, node.region.argument} : TableKey{&node};
+    tables_.push_back(
+        {key, workspace.address(stored.buffer), node.stored_strides(), workspace.value_of(stored.length)});
   }
   host_tables = tables_;
 }

@@ -8,11 +8,14 @@ void mark_edges(std::span<bool> flags, std::int64_t first, Along along, End end)
   const std::int64_t count = std::ssize(flags);
   const std::int64_t skipped = end == End::first ? 0 : along.period() - along.stride;
   for (std::int64_t start = skipped - first % along.period(); start < count; start += along.period())
-    for (std::int64_t i = std::max<std::int64_t>(start, 0); i < std::min(start + along.stride, count); ++i) flags[i] = true;
+    for (std::int64_t i = std::max<std::int64_t>(start, 0); i < std::min(start + along.stride, count); ++i)
+      flags[i] = true;
 }
 
 std::int64_t HostOffsets::at(std::int64_t index) const {
-  const auto read = [&]<class T>(T) { return static_cast<std::int64_t>(reinterpret_cast<const T*>(entries_)[axes_.offset_of(index)]); };
+  const auto read = [&]<class T>(T) {
+    return static_cast<std::int64_t>(reinterpret_cast<const T*>(entries_)[axes_.offset_of(index)]);
+  };
   switch (type_) {
     case ScalarType::i8: return read(std::int8_t{});
     case ScalarType::i16: return read(std::int16_t{});

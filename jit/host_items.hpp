@@ -32,7 +32,8 @@ void for_each_clamped_run(const detail::Axes& axes, std::int64_t index, int coun
   const auto before = static_cast<int>(std::clamp<std::int64_t>(-index, 0, count));
   const auto within = static_cast<int>(std::clamp<std::int64_t>(limit - index - before, 0, count - before));
   if (before > 0) f(0, 0, 0, before);
-  for_each_run(axes, index + before, within, [&](std::int64_t offset, std::int64_t stride, int i, int run) { f(offset, stride, before + i, run); });
+  for_each_run(axes, index + before, within,
+               [&](std::int64_t offset, std::int64_t stride, int i, int run) { f(offset, stride, before + i, run); });
   if (before + within < count) f(axes.offset_of(limit - 1), 0, before + within, count - before - within);
 }
 

@@ -28,7 +28,8 @@ class HostPass {
     if (!has_valid_offsets()) length_ = 0;
     run_items();
     for (const Store& store : pass_.stores)
-      if (store.kind == Store::Kind::ends && store.other != none && totals_[store.domain] == 0) store_end(store, store.other, 0, 0);
+      if (store.kind == Store::Kind::ends && store.other != none && totals_[store.domain] == 0)
+        store_end(store, store.other, 0, 0);
     for (std::size_t domain = 0; domain < pass_.domains.size(); ++domain)
       if (const int slot = pass_.domains[domain].length_slot; slot != none)
         workspace_.status->length(slot) = totals_[domain];
@@ -62,7 +63,8 @@ class HostPass {
 
   bool passes_all(const std::vector<Check>& checks) const {  // NOLINT(modernize-use-nodiscard): it raises too
     return std::ranges::all_of(checks, [&](const Check& check) {
-      const Status found{static_cast<long long>(check.fault), workspace_.value_of(check.left), workspace_.value_of(check.right), -1};
+      const Status found{static_cast<long long>(check.fault), workspace_.value_of(check.left),
+                         workspace_.value_of(check.right), -1};
       const bool passed = passes(check.fault, found.left, found.right);
       if (!passed) raise(found);
       return passed;
@@ -80,13 +82,15 @@ class HostPass {
   void raise_if_faulty(int step, int domain, const bool* mask = nullptr) const {
     if (!pass_.steps[step].may_be_faulty) return;
     for (int i = 0; i < counts_[domain]; ++i)
-      if (const HostFault fault = working_[step].column.faults[i]; fault != 0 && (!mask || mask[i])) return raise(fault, domain, i);
+      if (const HostFault fault = working_[step].column.faults[i]; fault != 0 && (!mask || mask[i]))
+        return raise(fault, domain, i);
   }
 
   [[nodiscard]] const bool* flags_of(int step) const { return static_cast<const bool*>(working_[step].column.items); }
 
   [[nodiscard]] const std::byte* item_of(int step, int item) const {
-    return static_cast<const std::byte*>(working_[step].column.items) + std::int64_t{item} * pass_.steps[step].element->size;
+    return static_cast<const std::byte*>(working_[step].column.items) +
+           std::int64_t{item} * pass_.steps[step].element->size;
   }
 
   [[nodiscard]] const Axes& axes_of(const Addressing& addressing) const {
@@ -100,8 +104,8 @@ class HostPass {
   }
 
   [[nodiscard]] HostOffsets offsets_of(const Step& marks) const {
-    return {workspace_.address(marks.buffer), axes_of(marks.addressing), job_.plan->buffers[marks.buffer].element->leaves[0].type,
-            workspace_.value_of(marks.count)};
+    return {workspace_.address(marks.buffer), axes_of(marks.addressing),
+            job_.plan->buffers[marks.buffer].element->leaves[0].type, workspace_.value_of(marks.count)};
   }
 
   [[nodiscard]] Along along(int line) const {
@@ -146,8 +150,8 @@ class HostPass {
     context_.keep_faults();
     for (const Store& store : pass_.stores) {
       const Step& step = pass_.steps[store.step];
-      if (store.kind == Store::Kind::items && step.domain == root_domain && step.kind != Step::Kind::load && !pass_.in_place &&
-          job_.plan->buffers[store.buffer].addressing.is_packed())
+      if (store.kind == Store::Kind::items && step.domain == root_domain && step.kind != Step::Kind::load &&
+          !pass_.in_place && job_.plan->buffers[store.buffer].addressing.is_packed())
         working_[store.step].destination = store.buffer;
     }
   }
@@ -156,7 +160,9 @@ class HostPass {
   void for_each_run_of(const Step& step, int count, const auto& f) const {
     if (step.domain == uniform) f(0, 0, 0, count);
     else if (step.shift == none) for_each_run(axes_of(step.addressing), first_, count, f);
-    else for_each_clamped_run(axes_of(step.addressing), first_ + job_.numbers[step.shift], count, workspace_.value_of(step.count), f);
+    else
+      for_each_clamped_run(axes_of(step.addressing), first_ + job_.numbers[step.shift], count,
+                           workspace_.value_of(step.count), f);
   }
 
   void run_load(const Step& step, Working& working, int count) const {
@@ -208,7 +214,8 @@ class HostPass {
     const bool is_first_chunk = !std::exchange(working_[index].started, true);
     if (!is_first_chunk && !form.has_heads && step.line == none) return nullptr;
     const std::span heads = std::span(heads_).first(count);
-    if (form.has_heads) std::copy_n(flags_of(step.operands[form.items_among(step.operands.size())]), count, heads.begin());
+    if (form.has_heads)
+      std::copy_n(flags_of(step.operands[form.items_among(step.operands.size())]), count, heads.begin());
     else std::ranges::fill(heads, false);
     if (step.line != none) mark_edges(heads, first_, along(step.line), form.reverse ? End::last : End::first);
     else if (is_first_chunk) (form.reverse ? heads.back() : heads.front()) = true;
@@ -222,9 +229,11 @@ class HostPass {
     for (const int operand : step.operands) raise_if_faulty(operand, step.domain);
     const std::int64_t lines = along(step.line).stride;
     int item = 0;
-    if (const HostFault fault = node.scan->run({operands_.data(), results, count, node.form, working_[index].states.get(),
-                                                node.form.has_init ? operands_.back().items : nullptr, heads_of(index, node.form, count),
-                                                lines, (first_ + (node.form.reverse ? count - 1 : 0)) % lines}, item))
+    if (const HostFault fault =
+            node.scan->run({operands_.data(), results, count, node.form, working_[index].states.get(),
+                            node.form.has_init ? operands_.back().items : nullptr, heads_of(index, node.form, count),
+                            lines, (first_ + (node.form.reverse ? count - 1 : 0)) % lines},
+                           item))
       raise(fault, step.domain, item);
   }
 
@@ -243,13 +252,15 @@ class HostPass {
     switch (store.kind) {
       case Store::Kind::items: return store_items(store);
       case Store::Kind::scatter: return scatter(store);
-      case Store::Kind::ends: return store.edge == none ? store_end(store, store.step, count - 1, 0) : store_ends(store);
+      case Store::Kind::ends:
+        return store.edge == none ? store_end(store, store.step, count - 1, 0) : store_ends(store);
       case Store::Kind::count: return;
     }
   }
 
   void store_end(const Store& store, int step, int item, std::int64_t place) const {
-    if (const HostFault fault = working_[step].column.faults[item]; fault != 0) raise(context_.status_of(fault, first_ + item));
+    if (const HostFault fault = working_[step].column.faults[item]; fault != 0)
+      raise(context_.status_of(fault, first_ + item));
     std::memcpy(place_in(store.buffer, place), item_of(step, item), pass_.steps[step].element->size);
   }
 
@@ -257,7 +268,8 @@ class HostPass {
     const Along lines = along(pass_.steps[store.edge].line);
     const bool* is_end = flags_of(store.edge);
     for (int i = 0; i < counts_[root_domain]; ++i)
-      if (is_end[i]) store_end(store, store.step, i, (first_ + i) / lines.period() * lines.stride + (first_ + i) % lines.stride);
+      if (is_end[i])
+        store_end(store, store.step, i, (first_ + i) / lines.period() * lines.stride + (first_ + i) % lines.stride);
   }
 
   void store_items(const Store& store) const {
@@ -266,10 +278,11 @@ class HostPass {
     const std::int64_t place = store.domain == root_domain ? first_ : totals_[store.domain];
     const std::int64_t room = job_.numbers[buffer.capacity] - place;
     const std::int64_t size = buffer.element->size;
-    for_each_run(axes_of(buffer.addressing), place, static_cast<int>(std::clamp<std::int64_t>(room, 0, counts_[store.domain])),
-                 [&](std::int64_t offset, std::int64_t stride, int i, int run) {
-                   copy_items(workspace_.address(store.buffer) + offset * size, stride, item_of(store.step, i), 1, run, size);
-                 });
+    for_each_run(
+        axes_of(buffer.addressing), place, static_cast<int>(std::clamp<std::int64_t>(room, 0, counts_[store.domain])),
+        [&](std::int64_t offset, std::int64_t stride, int i, int run) {
+          copy_items(workspace_.address(store.buffer) + offset * size, stride, item_of(store.step, i), 1, run, size);
+        });
   }
 
   void scatter(const Store& store) {

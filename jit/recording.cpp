@@ -2,7 +2,6 @@
 #include "jit/recording.hpp"
 
 #include <algorithm>
-
 #include <list>
 
 #include "jit/background.hpp"

@@ -17,15 +17,16 @@ using Launches = std::vector<std::optional<CheckedLaunch>>;
 
 // It has no items, nothing to check, and no value to give for the lack of them.
 bool is_idle(const Pass& pass, const Job& job) {
-  return job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty() && !pass.has(Step::Kind::marks) &&
-         std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) == 0;
+  return job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty() &&
+         !pass.has(Step::Kind::marks) && std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) == 0;
 }
 
 // Checks and compiles every pass, before anything is written.
 Launches launches_of(const Job& job, Device device) {
   Launches launches;
   for (const Pass& pass : job.plan->passes)
-    launches.push_back(is_idle(pass, job) || device.is_host() ? std::nullopt : std::optional(prepare_on_gpu(pass, job, device)));
+    launches.push_back(is_idle(pass, job) || device.is_host() ? std::nullopt
+                                                              : std::optional(prepare_on_gpu(pass, job, device)));
   return launches;
 }
 
@@ -87,7 +88,8 @@ class Run {
   // The bytes from the lowest of a region's items to the highest.
   static std::span<std::byte> bytes_of(const FlatRegion& region) {
     const FlatRegion::Span span = region.span();
-    return {region.data - (reinterpret_cast<std::intptr_t>(region.data) - span.first), static_cast<std::size_t>(span.end - span.first)};
+    return {region.data - (reinterpret_cast<std::intptr_t>(region.data) - span.first),
+            static_cast<std::size_t>(span.end - span.first)};
   }
 
   void place(int buffer, const std::vector<std::byte*>& rooms) {
@@ -105,7 +107,9 @@ class Run {
 
   void place_buffers() {
     std::vector<std::byte*> rooms;
-    for (const Room& room : plan_.rooms) rooms.push_back(allocate(job_->numbers[room.capacity], room.item_bytes));  // NOLINT(performance-inefficient-vector-operation): mostly none
+    for (const Room& room : plan_.rooms)
+      rooms.push_back(allocate(job_->numbers[room.capacity],
+                               room.item_bytes));  // NOLINT(performance-inefficient-vector-operation): mostly none
     workspace_.buffers.resize(plan_.buffers.size());
     for (const Pass& pass : plan_.passes) plan_.for_each_buffer(pass, [&](int buffer) { place(buffer, rooms); });
     if (!plan_.has_report()) return;
@@ -140,30 +144,43 @@ class Run {
     });
   }
 
-  [[nodiscard]] bool has_copy_on_gpu(int buffer) const { return workspace_.buffers[buffer] && is_staged(buffer) && region_of(buffer).size > 0; }
+  [[nodiscard]] bool has_copy_on_gpu(int buffer) const {
+    return workspace_.buffers[buffer] && is_staged(buffer) && region_of(buffer).size > 0;
+  }
 
   void upload_inputs() {
     for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer) {
       if (!has_copy_on_gpu(buffer) || std::ranges::count(plan_.outputs, buffer, &Written::buffer) > 0) continue;
       const std::span<std::byte> bytes = bytes_of(region_of(buffer));
       enqueue_transfer(submission_, {.to = workspace_.buffers[buffer] - (region_of(buffer).data - bytes.data()),
-                                     .from = bytes.data(), .items = std::ssize(bytes), .item_bytes = 1, .from_host = true});
+                                     .from = bytes.data(),
+                                     .items = std::ssize(bytes),
+                                     .item_bytes = 1,
+                                     .from_host = true});
     }
   }
 
   void download_outputs() {
     for (const auto [buffer, count] : plan_.outputs)
       if (has_copy_on_gpu(buffer))
-        enqueue_transfer(submission_, {.to = region_of(buffer).data, .from = workspace_.buffers[buffer], .items = region_of(buffer).size,
-                                       .item_bytes = region_of(buffer).item_bytes, .to_host = true, .report = report_,
+        enqueue_transfer(submission_, {.to = region_of(buffer).data,
+                                       .from = workspace_.buffers[buffer],
+                                       .items = region_of(buffer).size,
+                                       .item_bytes = region_of(buffer).item_bytes,
+                                       .to_host = true,
+                                       .report = report_,
                                        .slot = count.on_device ? count.index : none});
   }
 
   void enqueue_on_gpu(const Launches& launches) {
     upload_inputs();
     for (const auto [from, to, count] : plan_.copies)
-      enqueue_transfer(submission_, {.to = region_of(to).data, .from = region_of(from).data, .items = job_->numbers[count],
-                                     .item_bytes = region_of(to).item_bytes, .to_host = is_staged(to), .from_host = is_staged(from)});
+      enqueue_transfer(submission_, {.to = region_of(to).data,
+                                     .from = region_of(from).data,
+                                     .items = job_->numbers[count],
+                                     .item_bytes = region_of(to).item_bytes,
+                                     .to_host = is_staged(to),
+                                     .from_host = is_staged(from)});
     for (std::size_t i = 0; i < launches.size(); ++i)
       if (const std::optional<CheckedLaunch>& launch = launches[i])
         launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);

@@ -92,7 +92,8 @@ SWEEP_INLINE void order_by_digit(const T* items, T* ordered, i64 length, const u
 #pragma unroll
   for (u32 i = 0; i < Items; ++i)
     if (own + 32 * i < count) held[i].write(pieces_of(staged + tally[digit_of(held[i][0], digit)] + ranks[i]));
-  targets[threadIdx.x] = before.in_all - before.in_tile + look_back_along<threads>(threadIdx.x, Place(total), Place(0), add, link);
+  targets[threadIdx.x] =
+      before.in_all - before.in_tile + look_back_along<threads>(threadIdx.x, Place(total), Place(0), add, link);
   __syncthreads();
 
 #pragma unroll 4

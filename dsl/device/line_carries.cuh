@@ -1,8 +1,8 @@
 // Carries along many lines at once: the columns of a matrix, its rows, or the values of a digit.
 //
-// A chain is the tiles that a line crosses. Eight tiles make a run, and eight runs a span. For each line a tile publishes
-// one value: its own total, its run's if it ends a run, or all so far if it ends a span. So joins have a fixed order,
-// and only spans wait for each other in turn.
+// A chain is the tiles that a line crosses. Eight tiles make a run, and eight runs a span. For each line a tile
+// publishes one value: its own total, its run's if it ends a run, or all so far if it ends a span. So joins have a
+// fixed order, and only spans wait for each other in turn.
 #pragma once
 
 #include "dsl/device/look_back.cuh"
@@ -54,7 +54,8 @@ SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join 
   if (has_next && !ends_run) publish(slot, total, tile.epoch);
   const T near = await_run(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
   if (has_next && ends_run && !ends_span) publish(slot, join(near, total), tile.epoch);
-  const u64* oldest = slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;  // ends the last span, if there is one
+  const u64* oldest =
+      slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;  // ends the last span, if there is one
   const T before = join(await_run(oldest, chain_radix * step, runs, tile.epoch, neutral, join), near);
   if (has_next && ends_span) publish(slot, join(before, total), tile.epoch);
   return before;

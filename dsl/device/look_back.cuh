@@ -84,10 +84,12 @@ SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket til
   return before;
 }
 
-/// The same for a carry that forgets all before a restart. One warp climbs the tree, and waits only back to the nearest.
-/// A join would discard whatever lies further left, so the bits do not depend on which of those tiles were ready.
+/// The same for a carry that forgets all before a restart. One warp climbs the tree, and waits only back to the
+/// nearest. A join would discard whatever lies further left, so the bits do not depend on which of those tiles were
+/// ready.
 template <class T, class Join>
-SWEEP_INLINE T look_back_to_restart(const T& total, const T& neutral, Join join, Ticket tile, u64* tree, Cells<T> found) {
+SWEEP_INLINE T look_back_to_restart(const T& total, const T& neutral, Join join, Ticket tile, u64* tree,
+                                    Cells<T> found) {
   if (warp_index() == 0) {
     if (lane_index() == 0) publish(node_slot<T>(tree, 0, tile.index), total, tile.epoch);
     T before = neutral;
@@ -104,10 +106,13 @@ SWEEP_INLINE T look_back_to_restart(const T& total, const T& neutral, Join join,
         }
         const bool counts = lane_index() < place && restarts >> lane_index() <= 1;
         const bool is_near = restarts >> (place - 1) != 0;
-        before = join(is_near ? from_lane(sibling, place - 1) : from_lane(warp_scan(counts ? sibling : neutral, join), 31), before);
+        before =
+            join(is_near ? from_lane(sibling, place - 1) : from_lane(warp_scan(counts ? sibling : neutral, join), 31),
+                 before);
       }
       const bool closes = __ffs(~tile.index) > 5 * (level + 1);
-      if (closes && lane_index() == 0) publish(node_slot<T>(tree, level + 1, node / 32), join(before, total), tile.epoch);
+      if (closes && lane_index() == 0)
+        publish(node_slot<T>(tree, level + 1, node / 32), join(before, total), tile.epoch);
       if (!closes && __all_sync(all_lanes, has_restarted(before))) break;
     }
     if (lane_index() == 0) found.set(0, before);

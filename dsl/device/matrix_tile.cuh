@@ -182,7 +182,9 @@ struct MatrixTile : RowWalk<Columns, Batch, Reverse, Across ? Lanes : 0> {
 };
 
 /// The slots of the carries that follow `words_before` words of each tile.
-SWEEP_INLINE u64* slots_of(u64* scratch, u32 words_before) { return scratch + ticket_words + u64(gridDim.x) * words_before; }
+SWEEP_INLINE u64* slots_of(u64* scratch, u32 words_before) {
+  return scratch + ticket_words + u64(gridDim.x) * words_before;
+}
 
 template <Copy How, u32 Pitch, class Tile, class Memory>
 SWEEP_INLINE Staged<Tile, Memory, How, Pitch, false> load_staged(const Tile& tile, Memory memory, u32 start) {

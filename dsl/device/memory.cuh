@@ -111,9 +111,10 @@ SWEEP_INLINE Shifted<Spacing> shifted(const Spacing& spacing, i64 shift, i64 cou
 }
 
 template <class Spacing>
-constexpr bool is_cheap_spacing = is_same<Spacing, Packed> || is_same<Spacing, i64> || is_same<Spacing, Shifted<Packed>>;
+constexpr bool is_cheap_spacing =
+    is_same<Spacing, Packed> || is_same<Spacing, i64> || is_same<Spacing, Shifted<Packed>>;
 
-/// `Access` is the widest piece that a warp's share can be moved in. 
+/// `Access` is the widest piece that a warp's share can be moved in.
 template <class T, u32 Access, class Spacing>
 struct Global {
   using Item = T;

@@ -123,7 +123,9 @@ struct Direct {
     }
   }
 
-  SWEEP_INLINE char* address(const Row& row) const { return Even ? start + row.number * step : memory.at(row.index, 0); }
+  SWEEP_INLINE char* address(const Row& row) const {
+    return Even ? start + row.number * step : memory.at(row.index, 0);
+  }
 
   SWEEP_INLINE T& item(const Row& row, int column) const {
     if (Repeated || Walk::columns == 1) return *reinterpret_cast<T*>(address(row));

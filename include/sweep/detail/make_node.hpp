@@ -66,6 +66,9 @@ SegmentBounds segment_bounds(const NodePtr& offsets);
 /// Whether the segment at that end has any items, as a `bool` of rank 0.
 NodePtr opening_segment_has_items(const NodePtr& offsets, End end);
 
+/// Throws unless indices along an axis broadcast with a shape along all the others.
+void require_indices_fit(const Shape& shape, const Shape& indices, int axis);
+
 /// The row-major place in a shape to which each `int64_t` index points along an axis. It is faulty if there is none.
 NodePtr places_node(const Shape& shape, const NodePtr& indices, int axis);
 

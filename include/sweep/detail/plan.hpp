@@ -196,9 +196,7 @@ struct Pass {
   std::string reason;               // why it is not part of an earlier pass
   PassKernel kernel;                // empty in a plan for the host
 
-  [[nodiscard]] bool has(Step::Kind wanted) const {
-    return std::ranges::count(steps, wanted, &Step::kind) > 0;
-  }
+  [[nodiscard]] bool has(Step::Kind wanted) const { return std::ranges::count(steps, wanted, &Step::kind) > 0; }
 };
 
 /// An output that is an input as it stands.

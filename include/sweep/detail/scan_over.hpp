@@ -115,9 +115,9 @@ class ScanOver {
     if constexpr (std::same_as<Segments, ByOffsets>) {
       return is_first && typed<bool>(opening_segment_has_items(segments.widened, entry));
     } else if constexpr (!requires { segments.keys; }) {
- return is_first;
- } else {
- return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return is_first;
+    } else {
+      return [&]<std::size_t... I>(std::index_sequence<I...>) {
         return (is_first && ... && has_key(std::get<I>(segments.keys), std::get<I>(carried_.keys)));
       }(std::make_index_sequence<std::tuple_size_v<decltype(carried_.keys)>>{});
     }
@@ -144,7 +144,8 @@ class ScanOver {
 
   template <class Column, class Key>
   static auto has_key(const Column& column, const Key& key) {
-    static_assert(rank_of<Key> == 0 || (axis != all_axes && rank_of<Key> == X::rank), "sweep: a carry's key is one value, or one for each line; write sweep::last(keys)");
+    static_assert(rank_of<Key> == 0 || (axis != all_axes && rank_of<Key> == X::rank),
+                  "sweep: a carry's key is one value, or one for each line; write sweep::last(keys)");
     const NodePtr given = checked(as_expression<ElementOf<Key>>(key).node());
     return !map_expressions(Differ{}, typed<ElementOf<Column>>(column.node()), typed<ElementOf<Key>>(given));
   }

@@ -22,6 +22,7 @@ NodePtr gathered(const NodePtr& items, const NodePtr& indices) {
   if constexpr (Axis == all_axes) {
     return at(typed<T>(flattened(items)), typed<std::int64_t>(indices)).node();
   } else {
+    require_indices_fit(items->shape, indices->shape, Axis);
     const Shape others = items->shape.with_extent(Axis, 1);
     const auto index_along = [&](int k) {
       Strides unit{};

@@ -38,9 +38,9 @@ NodePtr scattered(const NodePtr& base, const NodePtr& places, const NodePtr& ite
     return scatter_node(base, places, items, combiner<T>(op), native[0] != '\0' ? native : Name{"atomic_update"});
   } else if constexpr (std::same_as<Op, Later>) {
     const auto writers = typed<std::int64_t>(last_writers_node(base->shape, places));
-    
-    const Expression<T> written =
-        items->is_single() ? typed<T>(reshape_node(items, Shape())) : at(typed<T>(flattened(spread_over(places, items))), writers);
+
+    const Expression<T> written = items->is_single() ? typed<T>(reshape_node(items, Shape()))
+                                                     : at(typed<T>(flattened(spread_over(places, items))), writers);
     return scatter_node(base, places, items, combiner<T>(op), {},
                         where(writers >= c<0>, written, typed<T>(base)).node());
   } else {

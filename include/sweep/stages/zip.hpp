@@ -78,7 +78,8 @@ auto joined(const Xs&... xs) {
 /// The lone expression that a scan takes.
 template <class X>
 auto single(const X& x) {
-  static_assert(!is_zip<X>, "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  static_assert(!is_zip<X>,
+                "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
   return unpack(x, [](const auto& first, const auto&...) { return first; });
 }
 

@@ -30,6 +30,7 @@ sweep_embed(device_library
   dsl/device/streams.cuh
   dsl/device/kept_writer.cuh
   dsl/device/marks.cuh
+  dsl/device/sifted_writer.cuh
   dsl/device/flat_tile.cuh
   dsl/device/line_carries.cuh
   dsl/device/rows.cuh

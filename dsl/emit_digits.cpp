@@ -10,6 +10,7 @@ namespace sweep::dsl {
 PassKernel emit_digits(const PassTask& task) {
   const Store& store = task.pass.stores.front();
   const int digit = task.graph.vertices[store.vertex].digit;
+  const int bits = task.graph.vertices[store.vertex].digit_bits;
   KernelText text(task);
   PassKernel& kernel = text.kernel;
   kernel.schedule = Schedule::digits;
@@ -20,7 +21,8 @@ PassKernel emit_digits(const PassTask& task) {
     kernel.tile = {digit_values, tuning::counted_items};
     kernel.shared_bytes = std::int64_t{digit} * digit_values * 4;
     text.begin(1);
-    text.lines.add("count_digits<{}, /*digits*/ {}>({}, length, {});", kernel.tile.items, digit, items, result);
+    text.lines.add("count_digits<{}, /*bits*/ {}, /*digits*/ {}>({}, length, {});", kernel.tile.items, bits, digit,
+                   items, result);
     return std::move(text).finish();
   }
 
@@ -33,8 +35,9 @@ PassKernel emit_digits(const PassTask& task) {
   kernel.carry_words = digit_values * place_words;
   text.begin(item_bytes <= tuning::sorted_bytes ? tuning::resident_sort_tiles : 1);
   const std::string counts = text.arguments.load_address(store.other);
-  text.lines.add("order_by_digit<{}, {}>({}, {}, length, {}, /*digit*/ {}, {});", kernel.tile.items,
-                 text.arguments.index_type(), items, result, counts, digit, text.declarations.scratch());
+  text.lines.add("order_by_digit<{}, /*bits*/ {}, {}>({}, {}, length, {}, /*digit*/ {}, /*tiles ahead*/ {}, {});",
+                 kernel.tile.items, bits, text.arguments.index_type(), items, result, counts, digit,
+                 tuning::prefetch_bytes / (kernel.tile.size() * item_bytes), text.declarations.scratch());
   return std::move(text).finish();
 }
 

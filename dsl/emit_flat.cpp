@@ -73,6 +73,7 @@ class FlatEmitter {
     for (const int step : schedule_.besides)
       lines_.add("auto stage{} = beside</*after*/ {}>(tile, stage{}, {});", step, pass_.steps[step].end == End::last,
                  pass_.steps[step].beside, arguments_.input(step));
+    for (const int step : schedule_.held) lines_.add("auto stage{} = hold(tile, {});", step, arguments_.input(step));
     for (const StagePlace& marks : schedule_.marks) emit_marks(marks);
     if (has_offsets) emit_early_return();
     loop_.emit_uniforms(lines_);
@@ -108,7 +109,7 @@ class FlatEmitter {
       streams += fmt::format(", stage{}", index);
     }
     for (const StagePlace& output : outputs) {
-      parameters += fmt::format(", auto& output{}", output.index);
+      parameters += fmt::format(", auto&& output{}", output.index);
       streams += fmt::format(", writer{}", output.index);
     }
     for (const int scan : loop_.scans_of_run(run)) lines_.add("state{0} = start{0};", scan);
@@ -166,12 +167,19 @@ class FlatEmitter {
     for (const StagePlace& output : schedule_.outputs) {
       const Store& store = pass_.stores[output.index];
       const std::string target = arguments_.output(output.index);
-      if (store.domain > root_domain)
-        lines_.add("auto writer{} = write_kept<{}, /*in place*/ {}>(tile, {}, {}, {}, {});", output.index, output.items,
-                   output.in_place, target, output.offset, loop_.places(store.domain),
-                   text_.declarations.number(text_.task.plan.buffers[store.buffer].capacity, "capacity"));
-      else
+      if (store.domain == root_domain) {
         lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
+        continue;
+      }
+      const std::string rest =
+          fmt::format("{}, {}", loop_.places(store.domain),
+                      text_.declarations.number(text_.task.plan.buffers[store.buffer].capacity, "capacity"));
+      if (output.in_place)
+        lines_.add("auto writer{} = write_sifted</*are there*/ {}>(tile, {}, {}, {}, {});", output.index,
+                   output.is_there, target, output.offset, output.marks, rest);
+      else
+        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {});", output.index, output.items, target,
+                   output.offset, rest);
     }
     emit_walk(loop_.last_run(), schedule_.outputs);
     if (loop_.has_carries_out()) {

@@ -183,7 +183,9 @@ void LoopEmitter::emit_item(Lines& lines, int run) {
 }
 
 std::string LoopEmitter::edge_at(const Step& edge, std::string_view index) {
-  if (edge.line == none) return fmt::format("{} == {}", index, edge.end == End::first ? "0" : "length - 1");
+  if (edge.line == none)
+    return fmt::format("{0}({1}) == {0}({2})", arguments_.index_type(), index,
+                       edge.end == End::first ? "0" : "length - 1");
   const Line& line = graph_.lines[edge.line];
   const std::string period = arguments_.divisor(line.period);
   const std::string stride = line.is_row() ? "1" : declarations_.number(line.stride, "stride");

@@ -64,15 +64,19 @@ class MatrixEmitter {
       return lines_.add("const Tile tile(length);");
     }
     const Line& down = graph_.lines[pass_.down];
+    const bool is_filled = down.stride_size.factor >= schedule_.tile_columns() ||
+                           down.stride_size.at_most >= 8L * schedule_.tile_columns();
     if (!is_tiled()) {
-      lines_.add("using Tile = WholeColumns<{}, /*columns*/ {}, /*batch*/ {}, /*reverse*/ {}, /*lanes*/ {}>;",
-                 schedule_.threads, schedule_.columns, schedule_.batch, pass_.reverse, schedule_.lanes);
+      lines_.add(
+          "using Tile = WholeColumns<{}, /*columns*/ {}, /*batch*/ {}, /*reverse*/ {}, /*lanes*/ {}, /*filled*/ {}>;",
+          schedule_.threads, schedule_.columns, schedule_.batch, pass_.reverse, schedule_.lanes, is_filled);
       const std::string width = text_.declarations.number(down.stride, "width");
       return lines_.add("const Tile tile(length, {}, {});", width, text_.declarations.number(down.extent, "height"));
     }
     lines_.add("using Tile = MatrixTile<{}, /*parts*/ {}, /*lanes*/ {}, /*rows*/ {}, /*columns*/ {}, /*batch*/ {},",
                schedule_.threads, schedule_.parts, schedule_.lanes, schedule_.rows, schedule_.columns, schedule_.batch);
-    lines_.add("                        /*reverse*/ {}, /*across*/ {}>;", pass_.reverse, schedule_.across);
+    lines_.add("                        /*reverse*/ {}, /*across*/ {}, /*filled*/ {}>;", pass_.reverse,
+               schedule_.across, is_filled);
     lines_.blank();
     lines_.add("// Take a tile, and bring its inputs into shared memory.");
     const std::string width = arguments_.divisor(down.stride);

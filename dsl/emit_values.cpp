@@ -30,7 +30,7 @@ void ValueEmitter::emit(std::uint32_t index) {
       const Declarations::Table& table = table_of(instruction);
       const std::string leaf =
           leaf_of(fmt::format("{}[{}]", table.items, operands[0]), table.element, instruction.bits >> 32);
-      define(index, type, fmt::format("{} ? {} : {}{{}}", operands[1], leaf, type));
+      define(index, type, fmt::format("{} ? read_only({}) : {}{{}}", operands[1], leaf, type));
       break;
     }
     default: define_as(fmt::format("{}({})", instruction.name.data(), fmt::join(operands, ", ")));

@@ -12,10 +12,15 @@ namespace {
 
 class Scheduler {
  public:
-  Scheduler(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, const DeviceLimits& gpu)
+  Scheduler(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, int most_items,
+            const DeviceLimits& gpu)
       : graph_(graph), pass_(pass), levels_(levels), gpu_(gpu) {
     for (int index = 0; const Step& step : pass.steps) {
+      const bool is_beside_another = std::ranges::count(pass.steps, index, &Step::beside) > 0;
       if (step.beside != none) besides_.push_back(index);
+      else if (step.kind == Step::Kind::load && step.addressing.long_runs && step.shift == none && !is_beside_another &&
+               most_items <= long_run && step.element->size <= vector_bytes)
+        held_.push_back(index);
       else if (step.kind == Step::Kind::load && step.domain != uniform) inputs_.push_back({index, step.element->size});
       ++index;
     }
@@ -58,7 +63,9 @@ class Scheduler {
     if (items.at_most > most_items_per_thread) return std::nullopt;
     const std::int64_t unit = items.at_most * together;
     const std::int64_t item_bytes = bytes_of_item();
-    const std::int64_t filled = items.at_most == items.factor ? unit : 4 * unit;
+    const std::int64_t filled = outputs_.empty()                ? most_items_per_thread
+                                : items.at_most == items.factor ? unit
+                                                                : 4 * unit;
     const std::int64_t wanted =
         std::clamp(filled, tuning::free_tile_bytes * 5 / 4 / item_bytes, tuning::tile_bytes * 5 / 4 / item_bytes);
     FlatSchedule schedule = largest_up_to(wanted, tiles);
@@ -86,10 +93,18 @@ class Scheduler {
 
   [[nodiscard]] bool is_filtered(const Stream& output) const { return pass_.stores[output.index].domain > root_domain; }
 
-  // Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input.
+  // The load whose items a filtered output takes as they are, if there is one.
+  [[nodiscard]] int input_of(const Stream& output) const {
+    int step = pass_.stores[output.index].step;
+    while (pass_.steps[step].kind == Step::Kind::filter) step = pass_.steps[step].operands[0];
+    return is_filtered(output) && std::ranges::count(inputs_, step, &Stream::index) > 0 ? step : none;
+  }
+
+  // Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input, or they
+  // are the ends of runs or segments, which are mostly few.
   [[nodiscard]] bool wants_whole_stage(const Stream& output) const {
-    return is_filtered(output) && output.width <= 2 * total_width(inputs_) &&
-           std::ranges::count(inputs_, output.width, &Stream::width) == 0;
+    return is_filtered(output) && output.width <= 2 * total_width(inputs_) && besides_.empty() &&
+           !pass_.has(Step::Kind::marks) && std::ranges::count(inputs_, output.width, &Stream::width) == 0;
   }
 
   [[nodiscard]] std::int64_t bytes_of_item() const {
@@ -136,6 +151,7 @@ class Scheduler {
     FlatSchedule schedule;
     schedule.tile = tile;
     schedule.besides = besides_;
+    schedule.held = held_;
     place_stages(schedule, round_bytes);
     schedule.shared_bytes = schedule.warp_bytes * (tile.threads / warp_threads);
     for (const Level& level : levels_) {
@@ -159,12 +175,21 @@ class Scheduler {
       return place;
     };
     for (const Stream& input : inputs_) schedule.inputs.push_back(reserve(input, schedule.tile.items));
+    const auto reserve_bits = [&] {
+      return static_cast<int>(std::exchange(
+          schedule.warp_bytes, schedule.warp_bytes + round_up(warp_threads * schedule.tile.items / 8, vector_bytes)));
+    };
     std::vector<Stream> vacant = inputs_;
+    for (const Stream& output : outputs_)
+      if (const int step = input_of(output); step != none) std::ranges::find(vacant, step, &Stream::index)->width = 0;
     for (const Stream& output : outputs_) {
-      if (const auto input = std::ranges::find(vacant, output.width, &Stream::width); input != vacant.end()) {
+      const int own = input_of(output);
+      const auto input = own != none ? std::ranges::find(vacant, own, &Stream::index)
+                                     : std::ranges::find(vacant, output.width, &Stream::width);
+      if (input != vacant.end()) {
         input->width = 0;
-        schedule.outputs.push_back(
-            {output.index, schedule.tile.items, schedule.inputs[input - vacant.begin()].offset, true});
+        schedule.outputs.push_back({output.index, schedule.tile.items, schedule.inputs[input - vacant.begin()].offset,
+                                    true, own != none, is_filtered(output) ? reserve_bits() : 0});
       } else {
         const int round =
             static_cast<int>(std::bit_ceil(static_cast<unsigned>((round_bytes + output.width - 1) / output.width)));
@@ -174,11 +199,8 @@ class Scheduler {
                                            is_filtered(output) ? 1 : 0));
       }
     }
-    for (int step = 0; step < std::ssize(pass_.steps); ++step) {
-      if (!is_marked(graph_, pass_.steps[step])) continue;
-      schedule.marks.push_back({step, schedule.tile.items, static_cast<int>(schedule.warp_bytes)});
-      schedule.warp_bytes += round_up(warp_threads * schedule.tile.items / 8, vector_bytes);
-    }
+    for (int step = 0; step < std::ssize(pass_.steps); ++step)
+      if (is_marked(graph_, pass_.steps[step])) schedule.marks.push_back({step, schedule.tile.items, reserve_bits()});
   }
 
   void size_loop(FlatSchedule& schedule) const {
@@ -208,6 +230,7 @@ class Scheduler {
   std::vector<Stream> inputs_;
   std::vector<Stream> outputs_;
   std::vector<int> besides_;
+  std::vector<int> held_;
 };
 
 }  // namespace
@@ -219,7 +242,7 @@ bool is_marked(const Graph& graph, const Step& step) {
 
 FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
                            std::span<const TileShape> tiles, const DeviceLimits& gpu) {
-  return Scheduler(graph, pass, levels, gpu).choose(tiles);
+  return Scheduler(graph, pass, levels, tiles.back().items, gpu).choose(tiles);
 }
 
 }  // namespace sweep::dsl

@@ -11,6 +11,8 @@ struct StagePlace {
   int items;              // for each thread. An output with fewer than the tile's leaves in rounds
   int offset;             // in bytes, from the warp's
   bool in_place = false;  // an output in an input's stage
+  bool is_there = false;  // and that input has its items
+  int marks = 0;          // for a filtered output in place: the offset of its bits
 };
 
 struct FlatSchedule {
@@ -21,6 +23,7 @@ struct FlatSchedule {
   std::vector<StagePlace> outputs;
   std::vector<StagePlace> marks;
   std::vector<int> besides;  // loads that read another's stage
+  std::vector<int> held;     // loads that change too seldom to need a stage
   int row = none;            // a line, if a tile holds whole rows of it
   int rows_together = 1;     // how many of them keep the tiles aligned
   std::int64_t warp_bytes = 0;

@@ -16,7 +16,7 @@ namespace {
 bool same_settings(const Node& a, const Node& b) {
   return a.kind == b.kind && a.element == b.element && a.shape.size() == b.shape.size() && a.first == b.first &&
          a.along == b.along && a.end == b.end && a.form == b.form && a.atomic == b.atomic &&
-         a.data_dependent == b.data_dependent &&
+         a.digit_bits == b.digit_bits && a.data_dependent == b.data_dependent &&
          ((a.kind != Node::Kind::iota && a.kind != Node::Kind::view) ||
           Axes(a.shape, a.strides) == Axes(b.shape, b.strides));
 }
@@ -168,6 +168,7 @@ class GraphBuilder {
     vertex.form = node.form;
     vertex.end = node.end;
     vertex.atomic = node.atomic;
+    vertex.digit_bits = node.digit_bits;
     switch (node.kind) {
       case view: vertex.end_of_view = numbers_.number(end_of_view(node)); [[fallthrough]];
       case iota:

@@ -24,6 +24,7 @@ struct Vertex {
   bool adjacent = false;
   bool read_apart = false;  // other items than its own read it
   int digit = 0;
+  int digit_bits = 0;
   Function map;
   ScanCode scan;
   ScanForm form;

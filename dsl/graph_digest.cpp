@@ -22,14 +22,15 @@ class Key {
 
   void add_one(const Addressing& addressing) {
     add(addressing.access);
-    if (!addressing.is_packed()) add(addressing.repeats, addressing.rank, addressing.row, addressing.even);
+    if (!addressing.is_packed())
+      add(addressing.repeats, addressing.long_runs, addressing.rank, addressing.row, addressing.even);
   }
 
   void add_one(const Vertex& vertex) {
     add(vertex.kind, vertex.element, vertex.length, vertex.operands.size());
     for (const int operand : vertex.operands) add(operand);
     if (vertex.kind == Node::Kind::map) return add(vertex.map);
-    add(vertex.first, vertex.addressing, vertex.line, vertex.end, vertex.adjacent, vertex.digit);
+    add(vertex.first, vertex.addressing, vertex.line, vertex.end, vertex.adjacent, vertex.digit, vertex.digit_bits);
     if (vertex.kind == Node::Kind::scatter) {
       add(vertex.map);
       for (const char letter : vertex.atomic) add(letter);

@@ -64,6 +64,7 @@ Addressing JobNumbers::addressing(const Axes& axes, std::intptr_t start, std::in
   Addressing found{.rank = axes.rank, .axes = static_cast<int>(job_.axes.size())};
   job_.axes.push_back(axes);
   found.repeats = std::ranges::count(std::span(axes.strides).first(axes.rank), 0) > 0;
+  found.long_runs = axes.rank > 1 && axes.strides[axes.rank - 1] == 0 && axes.extents[axes.rank - 1] >= long_run;
   found.access = strided_access(axes, start, item_bytes, found.repeats);
   if (found.access == Access::transposed) {
     std::int64_t rows = 1;

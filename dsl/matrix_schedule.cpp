@@ -77,6 +77,15 @@ class Scheduler {
                                                       tuning::column_state_words / std::max(state_words(), 1)}));
   }
 
+  // Narrow inputs leave room for wider tiles, in which a scan across takes fewer shuffles.
+  [[nodiscard]] bool gains_from_more_columns() const {
+    bool gains = base_.across && state_words() <= 2 && columns_of_a_thread() == most_columns &&
+                 down().stride_size.factor >= 4L * most_columns &&
+                 down().stride_size.at_most > 2L * most_columns * warp_threads;
+    for_each_stream([&](const MatrixStream& stream) { gains &= stream.addressing.is_packed(); });
+    return gains && std::ranges::all_of(base_.inputs, [](const MatrixStream& input) { return input.width <= 2; });
+  }
+
   [[nodiscard]] int batch_of(const MatrixSchedule& schedule, int most) const {
     std::int64_t bytes = 1;
     for_each_stream([&](const MatrixStream& stream) { bytes = std::max<std::int64_t>(bytes, stream.width); });
@@ -105,11 +114,11 @@ class Scheduler {
     for_each_stream([&](const MatrixStream& stream) {
       if (is_dense(stream) && !has_vectors(stream)) schedule.columns = 1;
     });
-    if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
-    if (schedule.lanes > warp_threads ||
-        (down().extent_size.at_most > tuning::short_column &&
-         threads < std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors))
+    const bool fills = threads >= std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors;
+    if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
+    else if (!fills) schedule.columns = 1;
+    if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning::short_column && !fills))
       return std::nullopt;
     schedule.levels = find_levels(graph_, pass_, true);
     schedule.batch = batch_of(schedule, tuning::column_batch);
@@ -126,40 +135,43 @@ class Scheduler {
     schedule.threads = threads;
     schedule.levels = find_levels(graph_, pass_);
     schedule.columns = columns_of_a_thread();
+    if (gains_from_more_columns()) schedule.columns *= 2;
     lay_out_threads(schedule);
     choose_routes(schedule);
     schedule.rows = rows_of_a_thread(schedule);
+    choose_routes(schedule);  // whether a tile is one aligned run depends on its rows
     schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning::matrix_batch));
     place_stages(schedule);
 
-    const int registers = tuning::matrix_registers + 3 * schedule.columns * std::max(state_words() - 1, 0);
+    const int registers = tuning::matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
     schedule.resident_tiles = static_cast<int>(
         std::max<std::int64_t>(std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
                                         gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)),
                                1));
-    if (scans_down_)
-      schedule.tiles_ahead =
-          static_cast<int>(tuning::prefetch_bytes / (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() *
-                                                     std::max(staged_bytes(schedule.inputs), 1)));
+    if (scans_down_ && !schedule.looks_left)
+      schedule.tiles_ahead = static_cast<int>(
+          tuning::matrix_prefetch_bytes /
+          (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
     return schedule;
   }
 
   // A narrow matrix gets a tile of just its width, which is then one run of memory.
   void lay_out_threads(MatrixSchedule& schedule) const {
     const Measure width = down().stride_size;
-    const bool is_narrow = !schedule.across && width.at_most <= Measure::exact_up_to;
+    const int wanted = std::max(power_of_two_up_to(tuning::tile_row_bytes / widest_), 8);
+    const bool is_narrow = !schedule.across && width.is_exact() && width.factor < wanted &&
+                           width.at_most <= 4L * wanted && width.at_most / schedule.columns <= schedule.threads;
     if (is_narrow) {
       schedule.lanes = static_cast<int>(width.at_most) / schedule.columns;
     } else {
-      int wanted = std::max(power_of_two_up_to(tuning::tile_row_bytes / widest_), 8);
-      if (!width.is_exact() && width.factor < wanted && width.at_most <= 4L * wanted) wanted /= 2;
       schedule.lanes = std::min({lanes_for(width, schedule.columns),
                                  schedule.across ? warp_threads : wanted / schedule.columns, schedule.threads});
     }
     schedule.looks_left = schedule.across && width.at_most > schedule.tile_columns();
     schedule.parts = schedule.threads / schedule.lanes;
+    // So that each tile of a narrow matrix starts on a vector's boundary.
     if (const int unit = vector_bytes / std::gcd(vector_bytes, schedule.tile_columns() * widest_);
-        schedule.parts >= unit)
+        schedule.parts >= 2 * unit)
       schedule.parts -= schedule.parts % unit;
   }
 
@@ -171,7 +183,7 @@ class Scheduler {
       const bool in_rows =
           width.factor * stream.width % vector_bytes == 0 && columns * stream.width % vector_bytes == 0;
       const bool in_one_run = stream.addressing.is_packed() && width.is_exact() && width.at_most == columns &&
-                              schedule.parts * columns * stream.width % vector_bytes == 0;
+                              schedule.tile_rows() * columns * stream.width % vector_bytes == 0;
       return has_vectors(stream) && (in_rows || in_one_run) ? Route::vectors : Route::items;
     };
     for (MatrixStream& input : schedule.inputs)

@@ -228,7 +228,7 @@ class Placer {
     placement.reads = result_.vertices[vertex.operands[counts ? 1 : 0]].items;
     const int pass = add_pass({placement.reads,
                                {},
-                               "a scatter's items are sorted by place, a byte at a time",
+                               "a scatter's items are sorted by place, a digit at a time",
                                counts ? Pass::Kind::digit_counts : Pass::Kind::digit_order,
                                true});
     return only_in_memory(placement, pass, counts ? fixed(vertex.length) : placement.reads);

@@ -3,7 +3,9 @@
 
 #include <bit>
 
+#include "dsl/cuda_text.hpp"
 #include "dsl/node_parts.hpp"
+#include "dsl/tuning.hpp"
 #include "sweep/detail/launch_numbers.hpp"
 #include "sweep/stages/scatter.hpp"
 
@@ -11,6 +13,8 @@ namespace sweep::detail {
 namespace {
 
 using Index = std::int64_t;
+using dsl::power_of_two_up_to;
+namespace tuning = dsl::tuning;
 
 // Positions count from 1, so that 0 can stand for none.
 template <class Position>
@@ -53,6 +57,14 @@ NodePtr scatter_node(NodePtr base, NodePtr places, NodePtr items, std::shared_pt
   return sealed(std::move(node));
 }
 
+Copies copies_for(const Shape& base, const NodePtr& places) {
+  if (base.size() == 0 || places->shape.size() < tuning::spread_places) return {};
+  const Index copies = power_of_two_up_to(tuning::spread_places / base.size());
+  if (copies < 4) return {};
+  const auto copy = typed<Index>(distance_node(places, all_axes, End::first)) & (copies - 1);
+  return {Shape::of(copies, base.size()), (copy * base.size() + typed<Index>(places)).node()};
+}
+
 NodePtr last_writers_node(const Shape& shape, const NodePtr& places) {
   return places->shape.size() < Index{1} << 32 ? last_writers_as<std::uint32_t>(shape, places)
                                                : last_writers_as<std::uint64_t>(shape, places);
@@ -60,14 +72,17 @@ NodePtr last_writers_node(const Shape& shape, const NodePtr& places) {
 
 NodePtr sort_node(NodePtr keyed, std::int64_t limit) {
   if (limit <= 1 || keyed->shape.size() <= 1) return keyed;
-  const auto digits = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(limit - 1)) + 7) / 8;
+  const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(limit - 1)));
+  const Index digits = (bits + 7) / 8;
   Node counting = leaf(Node::Kind::digit_counts, layout_of<std::uint64_t>(), Shape::of(digits * digit_values));
   counting.first = digits;
+  counting.digit_bits = static_cast<int>((bits + digits - 1) / digits);  // fewer values make longer runs of writes
   counting.operands = {full_node(scalar_expression<std::uint64_t>(c<0>).node(), counting.shape), keyed};
   const NodePtr counts = sealed(std::move(counting));
   for (Index digit = 0; digit < digits; ++digit) {
     Node ordered = aligned(Node::Kind::digit_order, keyed->element, {keyed});
     ordered.first = digit;
+    ordered.digit_bits = counts->digit_bits;
     ordered.operands.push_back(counts);
     keyed = sealed(std::move(ordered));
   }

@@ -20,6 +20,7 @@ inline constexpr int fewest_resident_tiles = 4;
 
 /// Asking the L2 cache for the input this far ahead shortens the slowest load, which every later tile waits for.
 inline constexpr std::int64_t prefetch_bytes = std::int64_t{1536} * 1024;
+inline constexpr std::int64_t matrix_prefetch_bytes = prefetch_bytes / 2;
 
 /// What a thread writes at once to an output that cannot take an input's place in shared memory.
 inline constexpr int round_bytes = 64;
@@ -41,11 +42,12 @@ inline constexpr std::int64_t free_tile_bytes = std::int64_t{16} * 1024;
 /// it is larger than a flat one.
 inline constexpr int matrix_threads = 256;
 inline constexpr std::int64_t matrix_tile_bytes = std::int64_t{64} * 1024;
-inline constexpr int tile_row_bytes = 256;
+inline constexpr int tile_row_bytes = 128;
 inline constexpr int fewest_resident_matrix_tiles = 3;
 inline constexpr int most_thread_rows = 64;
+
 inline constexpr int matrix_batch = 4;
-inline constexpr int matrix_registers = 64;
+inline constexpr int matrix_registers = 48;  // and a few for each word of a thread's states
 
 /// The most words of state that a thread keeps for its columns.
 inline constexpr int column_state_words = 16;
@@ -61,6 +63,9 @@ inline constexpr int sector_bytes = 32;
 
 /// A thread's items in a pass that gathers or scatters.
 inline constexpr int striped_items = 4;
+
+/// Atomics into a small base are spread over this many places, if there are as many items.
+inline constexpr std::int64_t spread_places = 1 << 18;
 
 /// A radix sort: the items that a thread counts, and the bytes that it orders.
 inline constexpr int counted_items = 64;

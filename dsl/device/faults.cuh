@@ -61,8 +61,11 @@ struct FirstFault {
   i64 place = 0;
 
   SWEEP_INLINE void note(const Cause& other, i64 index) {
-    if (!cause) place = index;
-    cause = cause || other;
+    if (__builtin_expect(other.holds && !cause.holds, false)) {
+      asm volatile("");  // keeps the branch, so that the cause's numbers are worked out only inside it
+      cause = other;
+      place = index;
+    }
   }
 
   SWEEP_INLINE void raise_if_found(ErrorWord error) const {

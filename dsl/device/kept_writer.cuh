@@ -1,4 +1,4 @@
-// The output of the items that a filter keeps.
+// The output of the items that a filter keeps, through a stage of its own.
 #pragma once
 
 #include "dsl/device/streams.cuh"
@@ -12,27 +12,55 @@ struct Places {
   Place count;
 };
 
-/// Each thread packs its own items, `Round` at a time, and the warp then copies them out together. `InPlace` they
-/// overwrite only items of an input's stage that the thread has read. In a stage of their own, the whole warp's items
-/// are packed as one run if they fit.
-template <class Tile, int Round, bool InPlace, class Target, class T = typename Target::Item>
+/// The same within a warp.
+struct Share {
+  i64 warp_first;  // the place of the warp's first kept item; `place` and `room` count from it
+  u32 place;
+  u32 count;
+  u32 warp_count;
+  u32 room;  // the warp's items that fit in the target
+
+  template <class Place>
+  SWEEP_INLINE Share(Places<Place> places, i64 capacity)
+      : warp_first(from_lane(places.first, 0)),
+        place(places.first - warp_first),
+        count(places.count),
+        warp_count(from_lane(place + count, 31)),
+        room(max(0ll, min(capacity - warp_first, i64(warp_count)))) {}
+};
+
+/// A target from one of its items on.
+template <class Target>
+struct Onwards {
+  Target target;
+  i64 first;
+  char* start;
+
+  SWEEP_INLINE Onwards(Target whole, i64 item) : target(whole), first(item), start(whole.at(item, 0)) {
+    asm("" : "+l"(start));  // or the compiler adds up each address from its parts
+  }
+
+  SWEEP_INLINE char* at(u32 item, u32 byte) const {
+    return Target::is_packed ? start + u64(item) * sizeof(typename Target::Item) + byte : target.at(first + item, byte);
+  }
+};
+
+/// The whole warp's items are packed as one run if they fit. Otherwise each thread packs its own, `Round` at a time,
+/// and the warp then copies them out together.
+template <class Tile, int Round, class Target, class T = typename Target::Item>
 class KeptWriter {
   static constexpr u32 width = sizeof(T), access = Target::item_access;
-  static constexpr u32 pitch = InPlace ? Round : Round + 1;  // odd, to spread the threads over the banks
+  static constexpr u32 pitch = Round + 1;  // odd, to spread the threads over the banks
 
  public:
   /// Nothing is written from `capacity` on.
   template <class Place>
   SWEEP_INLINE KeptWriter(Target target, u32 stage_start, Places<Place> places, i64 capacity)
-      : target_(target),
-        stage_{stage_start},
-        warp_first_(from_lane(places.first, 0)),
-        place_(places.first - warp_first_) {
-    const u32 warp_count = from_lane(u32(place_ + places.count), 31);
-    room_ = max(0ll, min(capacity - warp_first_, i64(warp_count)));
-    as_one_run_ = !InPlace && __all_sync(all_lanes, warp_count <= 32 * pitch);
-    cursor_ = (as_one_run_ ? place_ : lane_index() * pitch) * width;
-  }
+      : stage_start_(stage_start),
+        share_(places, capacity),
+        target_(target, share_.warp_first),
+        as_one_run_(__all_sync(all_lanes, share_.warp_count <= 32 * pitch)),
+        cursor_((as_one_run_ ? share_.place : lane_index() * pitch) * width) {}
 
   struct Pusher {
     KeptWriter& writer;
@@ -69,21 +97,19 @@ class KeptWriter {
     T value;
   };
 
-  SWEEP_INLINE char* staged(u32 offset) const {
-    return InPlace ? stage_.at(offset) : shared_at<char>(stage_.start + offset);
-  }
+  SWEEP_INLINE char* staged(u32 offset) const { return shared_at<char>(stage_start_ + offset); }
 
   SWEEP_INLINE void flush_run() const {
 #pragma unroll 4
-    for (u32 offset = lane_index() * access; offset < room_ * width; offset += 32 * access)
-      copy_piece<access>(target_.at(warp_first_, offset), staged(offset));
+    for (u32 offset = lane_index() * access; offset < share_.room * width; offset += 32 * access)
+      copy_piece<access>(target_.target.at(target_.first, offset), staged(offset));
   }
 
   // As many lanes serve one thread's items as the fullest thread needs, so few items take few turns.
   SWEEP_INLINE void flush_threads() {
     constexpr u32 turns_at_once = 8;
     const u32 pushed = cursor_ / width - lane_index() * pitch;
-    const u32 count = place_ < room_ ? min(pushed, room_ - place_) : 0;
+    const u32 count = share_.place < share_.room ? min(pushed, share_.room - share_.place) : 0;
     const u32 shift = 3 + __any_sync(all_lanes, count > 8) + __any_sync(all_lanes, count > 16);
 #pragma unroll 1
     for (u32 i = lane_index() & ((1u << shift) - 1); __any_sync(all_lanes, i / 32 * 32 < count); i += 32) {
@@ -92,11 +118,11 @@ class KeptWriter {
 #pragma unroll(width <= 16 ? turns_at_once : 1)
         for (u32 step = 0; step < turns_at_once; ++step) {
           const u32 owner = (turn + step) * (32 >> shift) + (lane_index() >> shift);
-          copy_out(owner * pitch + min(i, Round - 1), from_lane(place_, owner) + i, i < from_lane(count, owner));
+          copy_out(owner * pitch + min(i, Round - 1), from_lane(share_.place, owner) + i, i < from_lane(count, owner));
         }
       }
     }
-    place_ += pushed;
+    share_.place += pushed;
     cursor_ -= pushed * width;
   }
 
@@ -106,22 +132,20 @@ class KeptWriter {
     for (u32 byte = 0; byte < width; byte += access) {
       Piece<access> piece;
       copy_piece<access>(&piece, staged(from * width + byte));
-      store_if(wanted, target_.at(warp_first_, to * width + byte), piece);
+      store_if(wanted, target_.at(to, byte), piece);
     }
   }
 
-  Target target_;
-  Stage<T, Round> stage_;
-  i64 warp_first_;  // the place of the warp's first kept item; the next two count from it
-  u32 place_;       // of this thread's first staged item
-  u32 room_;        // the warp's items that fit in the target
-  u32 cursor_;      // in the stage
+  u32 stage_start_;
+  Share share_;  // its place is that of this thread's first staged item
+  Onwards<Target> target_;
   bool as_one_run_;
+  u32 cursor_;  // in the stage
 };
 
-template <int Round, bool InPlace, class Tile, class Target, class Place>
+template <int Round, class Tile, class Target, class Place>
 SWEEP_INLINE auto write_kept(const Tile& tile, Target target, u32 place, Places<Place> places, i64 capacity) {
-  return KeptWriter<Tile, Round, InPlace, Target>(target, tile.shared_start() + place, places, capacity);
+  return KeptWriter<Tile, Round, Target>(target, tile.shared_start() + place, places, capacity);
 }
 
 }  // namespace sweep::device

@@ -42,16 +42,27 @@ SWEEP_INLINE T await_run(const u64* first, u32 step, u32 count, u32 epoch, const
   return total;
 }
 
-/// The join of one line's totals in the earlier tiles.
+template <int Lines, class T>
+SWEEP_INLINE u64* slot_of(u32 line, Link tile) {
+  return tile.slots + (u64(tile.index) * Lines + line) * Words<T>::count;
+}
+
+/// The part of a tile's duty that needs no waiting.
+template <int Lines, class T>
+SWEEP_INLINE void announce(u32 line, const T& total, Link tile) {
+  if (tile.index + 1 < tile.count && (tile.index + 1) % chain_radix != 0)
+    publish(slot_of<Lines, T>(line, tile), total, tile.epoch);
+}
+
+/// After `announce`: the join of one line's totals in the earlier tiles.
 template <int Lines, class T, class Join>
 SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join join, Link tile) {
   constexpr u32 step = Lines * Words<T>::count, span = chain_radix * chain_radix;
-  u64* const slot = tile.slots + u64(tile.index) * step + line * Words<T>::count;
+  u64* const slot = slot_of<Lines, T>(line, tile);
   const u32 place = tile.index % chain_radix, runs = tile.index / chain_radix % chain_radix + (tile.index >= span);
   const bool has_next = tile.index + 1 < tile.count, ends_run = place == chain_radix - 1;
   const bool ends_span = (tile.index + 1) % span == 0;
 
-  if (has_next && !ends_run) publish(slot, total, tile.epoch);
   const T near = await_run(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
   if (has_next && ends_run && !ends_span) publish(slot, join(near, total), tile.epoch);
   const u64* oldest =
@@ -80,9 +91,11 @@ template <int Threads, int Parts, int Lines, class T, class Join>
 SWEEP_INLINE void find_carries(Cells<T> cells, u32 lines, const T& neutral, Join join, Link tile) {
   __syncthreads();
 #pragma unroll 1
-  for (u32 line = threadIdx.x; line < lines; line += Threads)
-    cells.set(Parts * Lines + line,
-              look_back_along<Lines>(line, join_parts<Parts, Lines>(cells, line, neutral, join), neutral, join, tile));
+  for (u32 line = threadIdx.x; line < lines; line += Threads) {
+    const T total = join_parts<Parts, Lines>(cells, line, neutral, join);
+    announce<Lines>(line, total, tile);
+    cells.set(Parts * Lines + line, look_back_along<Lines>(line, total, neutral, join, tile));
+  }
   __syncthreads();
 }
 

@@ -15,7 +15,8 @@ SWEEP_INLINE void publish(u64* slot, const T& value, u32 epoch) {
   const Words<T> words = words_of(value);
 #pragma unroll
   for (int i = 0; i < words.count; ++i)
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(slot + i), "l"(u64(epoch) << 32 | words.word[i]) : "memory");
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(slot + i), "l"(u64(epoch) << 32 | words.word[i])
+                 : "memory");
 }
 
 /// Whether the slot's value is there yet.
@@ -26,7 +27,7 @@ SWEEP_INLINE bool peek(const u64* slot, u32 epoch, T& value) {
 #pragma unroll
   for (int i = 0; i < words.count; ++i) {
     u64 tagged;
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(tagged) : "l"(slot + i) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(tagged) : "l"(slot + i) : "memory");
     words.word[i] = static_cast<u32>(tagged);
     ready &= tagged >> 32 == epoch;
   }

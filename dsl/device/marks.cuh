@@ -71,11 +71,17 @@ struct Offsets {
   /// The blocks share the offsets out among them.
   SWEEP_INLINE void check(ErrorWord error, i64 length) const {
     if (count == 0) raise(error, {true, Fault::no_offsets});
-    for (i64 i = i64(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += i64(gridDim.x) * blockDim.x) {
-      const i64 offset = entries[i], before = entries[max(i - 1, 0ll)];
-      if (const Fault fault = fault_of_offset(offset, before, i, count, length); fault != Fault::no_fault)
-        return raise(error, {true, fault, offset, fault == Fault::offset_falls ? before : length}, i);
-    }
+    const i64 first = i64(blockIdx.x) * blockDim.x + threadIdx.x, step = i64(gridDim.x) * blockDim.x;
+    const auto fault_at = [&](i64 i) {
+      return fault_of_offset(entries[i], entries[max(i - 1, 0ll)], i, count, length);
+    };
+    i64 wrong = count;
+#pragma unroll 4
+    for (i64 i = first; i < count; i += step) wrong = min(wrong, fault_at(i) != Fault::no_fault ? i : count);
+    if (wrong == count) return;
+    const Fault fault = fault_at(wrong);
+    raise(error, {true, fault, i64(entries[wrong]), fault == Fault::offset_falls ? i64(entries[wrong - 1]) : length},
+          wrong);
   }
 };
 
@@ -97,13 +103,18 @@ SWEEP_INLINE Marks<Tile> mark_segments(const Tile& tile, const Offsets<Source>& 
 
   // Mostly a warp's segments are few.
   i64 low = offsets.shortly_before(first);
-  const i64 near = offsets[low + lane_index()], further = offsets[low + 32 + lane_index()];
-  mark(near);
-  mark(further);
-  if (from_lane(further, 31) >= end) return marks;
+  const auto marks_last = [&]<int Turns>() {
+    i64 next[Turns];
+#pragma unroll
+    for (int turn = 0; turn < Turns; ++turn) next[turn] = offsets[low + 32 * turn + lane_index()];
+#pragma unroll
+    for (int turn = 0; turn < Turns; ++turn) mark(next[turn]);
+    low += 32 * Turns;
+    return __any_sync(all_lanes, next[Turns - 1] >= end);
+  };
+  if (marks_last.template operator()<2>() || marks_last.template operator()<8>()) return marks;
 
   // Among very many, most are empty, and it is faster to look for each item.
-  low += 64;
   const i64 high = offsets.shortly_before(end) + 32;
   if (high - low <= most_for_each_item * 32 * Tile::items) {
 #pragma unroll 8

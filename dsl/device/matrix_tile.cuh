@@ -32,9 +32,16 @@ struct Patch {
   template <int Threads, u32 ItemBytes, u32 Piece, class Move>
   SWEEP_INLINE void for_each_piece(Move move) const {
     constexpr u32 row_bytes = Columns * ItemBytes;
-#pragma unroll 8
-    for (u32 offset = threadIdx.x * Piece; offset < rows * row_bytes; offset += Threads * Piece)
-      if (offset % row_bytes < columns * ItemBytes) move(offset / row_bytes, offset % row_bytes);
+    if constexpr (Threads * Piece % row_bytes == 0) {
+      const u32 byte = threadIdx.x * Piece % row_bytes;
+      if (byte >= columns * ItemBytes) return;
+#pragma unroll 4
+      for (u32 row = threadIdx.x * Piece / row_bytes; row < rows; row += Threads * Piece / row_bytes) move(row, byte);
+    } else {
+#pragma unroll 4
+      for (u32 offset = threadIdx.x * Piece; offset < rows * row_bytes; offset += Threads * Piece)
+        if (offset % row_bytes < columns * ItemBytes) move(offset / row_bytes, offset % row_bytes);
+    }
   }
 
   /// The same for items whose columns are contiguous.
@@ -103,8 +110,8 @@ struct Staged {
 };
 
 /// `Lanes` threads side by side make a part, and `Parts` of those lie one below the other. In reverse, all count down.
-template <int Threads, int Parts, int Lanes, int Rows, int Columns, int Batch, bool Reverse, bool Across>
-struct MatrixTile : RowWalk<Columns, Batch, Reverse, Across ? Lanes : 0> {
+template <int Threads, int Parts, int Lanes, int Rows, int Columns, int Batch, bool Reverse, bool Across, bool Filled>
+struct MatrixTile : RowWalk<Columns, Batch, Reverse, Across ? Lanes : 0, Filled> {
   static constexpr int threads = Threads, tile_rows = Parts * Rows, tile_columns = Lanes * Columns;
   using Area = Patch<tile_rows, tile_columns, Reverse>;
 

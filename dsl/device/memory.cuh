@@ -24,6 +24,16 @@ SWEEP_INLINE void copy_piece(void* to, const void* from) {
   *static_cast<Piece<Bytes>*>(to) = *static_cast<const Piece<Bytes>*>(from);
 }
 
+/// A scalar that no thread writes during the launch. Such loads may pass earlier stores.
+template <class T>
+SWEEP_INLINE T read_only(const T& item) {
+  union {
+    Piece<sizeof(T)> piece;
+    T value;
+  } read{__ldg(reinterpret_cast<const Piece<sizeof(T)>*>(&item))};
+  return read.value;
+}
+
 /// A store to global memory under a predicate. An `if` would become a branch around its address and its load.
 template <class Value>
 SWEEP_INLINE void store_if(bool wanted, void* to, const Value& value) {
@@ -74,6 +84,8 @@ struct Packed {};
 template <int Rank, class Index>
 struct Spread {
   AxisStep axes[Rank];
+
+  SWEEP_INLINE Divisor last_extent() const { return axes[Rank - 1].extent; }
 };
 
 /// Item i is number `i + shift` of `count`, or the nearest.

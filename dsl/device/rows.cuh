@@ -22,33 +22,35 @@ struct PerColumn {
 /// One thread's items in one row.
 struct Row {
   i64 index;   // of the first of them; 0 unless they are real
-  i64 number;  // among the thread's rows
+  i32 number;  // among the thread's rows
   bool is_real;
 };
 
 /// A thread's share. Where scans run across, the `Lanes` threads of a row walk in step, also where they have no items.
-template <int Columns, int Batch, bool Reverse, int Lanes>
+/// If those are known to be `Filled`, only the last rows of a matrix need a guard.
+template <int Columns, int Batch, bool Reverse, int Lanes, bool Filled>
 struct RowWalk {
   static constexpr int columns = Columns;
 
   i64 first;   // the index of its first item
   i64 width;   // from one of its rows to the next
   i64 column;  // of its first item
-  i64 rows;    // that are real
-  i64 turns;
+  i32 rows;    // that are real
+  i32 turns;
 
   SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return mirrored_if(Reverse, index, count); }
 
   /// Calls `step(row, a group of each stream...)` in scan order. A batch is read before any of it is written.
   template <class Step, class... Streams>
   SWEEP_INLINE void walk(Step step, const Streams&... streams) const {
-    i64 turn = 0;
+    i32 turn = 0;
     if constexpr (Batch > 1) {
+      const i32 batched = Lanes == 0 || !Filled || __all_sync(all_lanes, rows == turns) ? turns : 0;
 #pragma unroll 1
-      for (; turn + Batch <= turns; turn += Batch) walk_batch<Batch>(turn, step, streams...);
+      for (; turn + Batch <= batched; turn += Batch) walk_batch<Batch, Lanes == 0 || Filled>(turn, step, streams...);
     }
 #pragma unroll 1
-    for (; turn < turns; ++turn) walk_batch<1>(turn, step, streams...);
+    for (; turn < turns; ++turn) walk_batch<1, Lanes == 0>(turn, step, streams...);
   }
 
   /// Calls `f(column, index)` for this thread's items in a row, in scan order.
@@ -77,30 +79,33 @@ struct RowWalk {
   }
 
  private:
-  SWEEP_INLINE Row row_at(i64 turn) const {
-    const i64 number = Reverse ? turns - 1 - turn : turn;
-    const bool is_real = Lanes == 0 || number < rows;
-    return {is_real ? first + number * width : 0, number, is_real};
+  template <bool AreReal>
+  SWEEP_INLINE Row row_at(i32 turn) const {
+    const i32 number = Reverse ? turns - 1 - turn : turn;
+    const bool is_real = AreReal || number < rows;
+    return {is_real ? i64(first + u32(number) * u64(width)) : 0, number, is_real};
   }
 
-  template <int Count, class Stream>
-  SWEEP_INLINE auto begin_rows(i64 turn, const Stream& stream) const {
+  template <int Count, bool AreReal, class Stream>
+  SWEEP_INLINE auto begin_rows(i32 turn, const Stream& stream) const {
     PerColumn<decltype(stream.begin_row({})), Count> groups;
 #pragma unroll
-    for (int i = 0; i < Count; ++i) groups[i] = stream.begin_row(row_at(turn + i));
+    for (int i = 0; i < Count; ++i) groups[i] = stream.begin_row(row_at<AreReal>(turn + i));
     return groups;
   }
 
-  template <int Count, class Step, class... Streams>
-  SWEEP_INLINE void walk_batch(i64 turn, Step& step, const Streams&... streams) const {
+  template <int Count, bool AreReal, class Step, class... Streams>
+  SWEEP_INLINE void walk_batch(i32 turn, Step& step, const Streams&... streams) const {
     [&](auto... groups) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
-        const Row row = row_at(turn + i);
-        step(row, groups[i]...);
-        (streams.end_row(row, groups[i]), ...);
+        step(row_at<AreReal>(turn + i), groups[i]...);
+        if constexpr (Columns > 1) (streams.end_row(row_at<AreReal>(turn + i), groups[i]), ...);
       }
-    }(begin_rows<Count>(turn, streams)...);
+      // With registers to spare, nothing waits for a look-up until all have been asked for.
+#pragma unroll
+      for (int i = 0; Columns == 1 && i < Count; ++i) (streams.end_row(row_at<AreReal>(turn + i), groups[i]), ...);
+    }(begin_rows<Count, AreReal>(turn, streams)...);
   }
 };
 
@@ -124,7 +129,7 @@ struct Direct {
   }
 
   SWEEP_INLINE char* address(const Row& row) const {
-    return Even ? start + row.number * step : memory.at(row.index, 0);
+    return Even ? start + u32(row.number) * step : memory.at(row.index, 0);
   }
 
   SWEEP_INLINE T& item(const Row& row, int column) const {
@@ -144,6 +149,8 @@ struct Direct {
   }
 
   SWEEP_INLINE void end_row(const Row& row, Items& items) const {
+    if constexpr (Writes && Memory::access == 16 && Walk::columns == 8 && Items::pieces == 2)
+      return write_in_pairs(row, items);
     if (!Writes || !row.is_real) return;
     if constexpr (Memory::access == 16) {
       items.write([&](u32 offset) { return address(row) + offset; });
@@ -151,6 +158,16 @@ struct Direct {
 #pragma unroll
       for (int column = 0; column < Walk::columns; ++column) item(row, column) = items[column];
     }
+  }
+
+ private:
+  // Two neighbours swap a vector each, so that each store fills whole sectors. Both are real, or neither.
+  SWEEP_INLINE void write_in_pairs(const Row& row, const Items& items) const {
+    const bool is_right = Walk::mirrored(lane_index(), 32) % 2;
+    const auto swapped = from_lane(is_right ? items.piece[0] : items.piece[1], lane_index() ^ 1);
+    char* const first = address(row) - (is_right ? 16 : 0);
+    store_if(row.is_real, first, is_right ? swapped : items.piece[0]);
+    store_if(row.is_real, first + 32, is_right ? items.piece[1] : swapped);
   }
 };
 
@@ -165,8 +182,8 @@ SWEEP_INLINE Direct<Walk, Memory, true, Even, false> write_direct(const Walk& wa
 }
 
 /// A thread walks whole columns of one plane, so no carry passes down between threads.
-template <int Threads, int Columns, int Batch, bool Reverse, int Lanes>
-struct WholeColumns : RowWalk<Columns, Batch, Reverse, Lanes> {
+template <int Threads, int Columns, int Batch, bool Reverse, int Lanes, bool Filled>
+struct WholeColumns : RowWalk<Columns, Batch, Reverse, Lanes, Filled> {
   SWEEP_INLINE WholeColumns(i64 length, i64 width, i64 height) {
     const u64 lanes = Lanes > 0 ? Lanes : width / Columns, thread = u64(blockIdx.x) * Threads + threadIdx.x;
     const u64 plane = thread / lanes, lane = thread - plane * lanes;
@@ -180,7 +197,7 @@ struct WholeColumns : RowWalk<Columns, Batch, Reverse, Lanes> {
 
 /// For a pass without scans. Neighbouring threads have neighbouring items, and so often neighbouring places in a table.
 template <int Threads, int Items>
-struct Stripes : RowWalk<1, Items, false, 0> {
+struct Stripes : RowWalk<1, Items, false, 0, true> {
   SWEEP_INLINE explicit Stripes(i64 length) {
     this->width = Threads;
     this->column = threadIdx.x;

@@ -60,6 +60,34 @@ SWEEP_INLINE Beside<Tile, T, After> beside(const Tile& tile, Input<Tile, T> inpu
   return {{}, input, tile.warp_count > 0 ? moved[tile.warp_first + (After ? 32 * Tile::items - 1 : 0)] : T{}};
 }
 
+/// An input that repeats each of its items at least as often as a thread has items, so that a thread meets two at most.
+template <class T>
+struct Held : OnlyRead {
+  T earlier;
+  T later;
+  u32 change;  // the first of the thread's items that is `later`
+
+  template <int Count>
+  SWEEP_INLINE Group<T, Count> begin_group(u32 first) const {
+    Group<T, Count> group;
+#pragma unroll
+    for (u32 i = 0; i < Count; ++i) group[i] = first + i < change ? earlier : later;
+    return group;
+  }
+};
+
+template <class Tile, class Source, class T = typename Source::Item>
+SWEEP_INLINE Held<T> hold(const Tile& tile, Source source) {
+  const u32 own = Tile::slot() * Tile::items;
+  if (own >= tile.warp_count) return {};
+  const i64 first = tile.warp_first + own;
+  const Divisor run = source.spacing.last_extent();
+  return {{},
+          source[first],
+          source[tile.warp_first + min(own + Tile::items, tile.warp_count) - 1],
+          u32(min(run.value - left_over<u64>(first, run), u64(Tile::items)))};
+}
+
 /// The bytes after the last whole piece of a warp's real items, shared out among the lanes as `move(offset)`.
 template <u32 Access, u32 ItemAccess, class Move>
 SWEEP_INLINE void for_each_leftover(u32 bytes, Move move) {

@@ -23,7 +23,7 @@ SWEEP_INLINE unsigned span_of_rows(unsigned tile_items, unsigned row_items, unsi
   return tile_items - tile_items % (row_items * together);
 }
 
-/// A radix sort takes a byte of its keys at a time.
+/// A radix sort takes at most a byte of its keys at a time.
 inline constexpr int digit_values = 256;
 
 }  // namespace sweep::detail

@@ -76,6 +76,13 @@ NodePtr places_node(const Shape& shape, const NodePtr& indices, int axis);
 NodePtr scatter_node(NodePtr base, NodePtr places, NodePtr items, std::shared_ptr<const MapBody> combine,
                      const Name& atomic = {}, NodePtr on_gpu = {});
 
+/// Copies of a base, one in each row, and places in all of them in turn. Those are null if copies would not pay.
+struct Copies {
+  Shape shape;
+  NodePtr places;
+};
+Copies copies_for(const Shape& base, const NodePtr& places);
+
 /// For each item of a shape, the index of the last of `places` that points to it, or -1.
 NodePtr last_writers_node(const Shape& shape, const NodePtr& places);
 

@@ -102,8 +102,8 @@ struct Node {
     scatter,  // operands: a base, places in it, and the items that `map` combines with those places
 
     // The two halves of a radix sort, for a GPU. The items begin with their key.
-    digit_counts,  // operands: zeros, and the items. For each of the key's `first` low bytes, a count of each value
-    digit_order,   // operands: the items and their counts. The items in the stable order of the key's byte `first`
+    digit_counts,  // operands: zeros, and the items. For each of the key's `first` low digits, a count of each value
+    digit_order,   // operands: the items and their counts. The items in the stable order of the key's digit `first`
   };
 
   /// The direction of the loop that computes the items, if they cannot be worked out from memory one by one.
@@ -126,6 +126,7 @@ struct Node {
   std::shared_ptr<const ScanBody> scan;
   ScanForm form;
   ScalarArgument argument;
+  int digit_bits = 0;
   Name atomic{};   // how a GPU combines a scatter's items; empty if no two share a place
   NodePtr on_gpu;  // the same items, in the form that a GPU computes
 

@@ -27,9 +27,12 @@ enum class Access : std::uint8_t {
 inline constexpr int vector_bytes = 16;  // what `aligned` promises
 inline constexpr int most_columns = 4;   // that one thread of a matrix's tile owns
 
+inline constexpr int long_run = 128;
+
 struct Addressing {
   Access access = Access::aligned;
-  bool repeats = false;  // some axis has a stride of 0
+  bool repeats = false;    // some axis has a stride of 0
+  bool long_runs = false;  // the last axis repeats one item at least `long_run` times
   int rank = 1;
   int axes = none;         // the job's, unless the items are packed
   int row = none;          // if they are transposed: a line that is as wide as their rows
@@ -43,7 +46,7 @@ struct Measure {
   std::int64_t at_most;  // exact up to `exact_up_to`, and otherwise the next power of two
   std::int64_t factor;   // a power of two that divides it
 
-  static constexpr std::int64_t exact_up_to = 32;
+  static constexpr std::int64_t exact_up_to = 128;
 
   [[nodiscard]] bool is_exact() const { return at_most <= exact_up_to || at_most == factor; }
 };

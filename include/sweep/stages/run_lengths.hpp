@@ -4,7 +4,7 @@
 
 namespace sweep {
 
-/// A zip of the value of each run of equal items, and then of its length as an `int64_t`.
+/// A zip of the last item of each run of equal items, and then of the run's length as an `int64_t`.
 template <detail::Data X>
 auto run_lengths(const X& x) {
   using namespace detail;

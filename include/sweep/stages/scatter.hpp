@@ -1,8 +1,7 @@
 #pragma once
 
 #include "sweep/detail/native_atomic.hpp"
-#include "sweep/stages/gather.hpp"
-#include "sweep/stages/scan.hpp"
+#include "sweep/stages/reduce.hpp"
 
 namespace sweep {
 namespace detail {
@@ -28,14 +27,31 @@ NodePtr scatter_in_order(const NodePtr& base, const NodePtr& places, const NodeP
   const NodePtr tails = by_key(keys).boundaries(keys.node(), all_axes, End::last).node();
   const auto runs = scan<T>(map(sorted, [](const auto& pair) { return pair.item; }), op, by_key(keys));
   const auto targets = cast<std::int64_t>(typed<Place>(filter_node(keys.node(), tails)));
-  return scatter_node(base, targets.node(), filter_node(runs.node(), tails), combiner<T>(op));
+  const NodePtr joined = map_node(layout_of<T>(), combiner<T>(op),
+                                  {at(typed<T>(flattened(base)), targets).node(), filter_node(runs.node(), tails)});
+  return scatter_node(base, targets.node(), joined, combiner<T>(Later{}));
+}
+
+/// For an operator whose order does not matter. Many items would queue for the places of a small base, so they go to
+/// several blank copies of it, which are then joined.
+template <class T, class Op>
+NodePtr scatter_in_any_order(const NodePtr& base, const NodePtr& places, const NodePtr& items, const Op& op) {
+  constexpr Name native = native_atomic<Op, T>();
+  constexpr Name atomic = native[0] != '\0' ? native : Name{"atomic_update"};
+  NodePtr on_gpu;
+  if (const Copies copies = copies_for(base->shape, places); copies.places) {
+    const NodePtr blank = full_node(default_init<T, true>(op), copies.shape);
+    const Expression<T, 2> parts(scatter_node(blank, copies.places, items, combiner<T>(op), atomic));
+    on_gpu = map_node(layout_of<T>(), combiner<T>(op),
+                      {base, reshape_node(reduce<T>(parts, op, axis<0>).node(), base->shape)});
+  }
+  return scatter_node(base, places, items, combiner<T>(op), atomic, std::move(on_gpu));
 }
 
 template <class T, class Op>
 NodePtr scattered(const NodePtr& base, const NodePtr& places, const NodePtr& items, const Op& op) {
   if constexpr (BuiltInOperator<Op> && Integer<T>) {
-    constexpr Name native = native_atomic<Op, T>();
-    return scatter_node(base, places, items, combiner<T>(op), native[0] != '\0' ? native : Name{"atomic_update"});
+    return scatter_in_any_order<T>(base, places, items, op);
   } else if constexpr (std::same_as<Op, Later>) {
     const auto writers = typed<std::int64_t>(last_writers_node(base->shape, places));
 

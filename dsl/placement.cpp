@@ -260,7 +260,9 @@ class Placer {
       case Kind::ends: return place_ends(vertex);
       case Kind::scatter: {
         const Placement placement = gather(vertex, {&vertex.operands[1], 2}, home_of(vertex.operands[0]));
-        return only_in_memory(placement, find_pass(placement, placement.reads, {}), fixed(vertex.length));
+        Needs needs;
+        if (vertex.atomic[0] == '\0') needs.reverse = false;  // the order of its items matters
+        return only_in_memory(placement, find_pass(placement, placement.reads, needs), fixed(vertex.length));
       }
       case Kind::digit_counts:
       case Kind::digit_order: return place_digits(vertex);

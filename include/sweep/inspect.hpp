@@ -28,7 +28,7 @@ std::string explain(const X& x, Architecture architecture) {
   return detail::explanation_of(*detail::plan_of(x, limits_of(architecture)));
 }
 
-/// For the default device; on the host, whose passes are the same, with the tiles of `sm(90)`.
+/// For the default device, or for `sm(90)` if that is the host.
 template <detail::Inspectable X>
 std::string explain(const X& x) {
   const Device device = default_device();

@@ -300,7 +300,7 @@ void LoopEmitter::emit_store(Lines& lines, int index) {
   const Store& store = pass_.stores[index];
   const std::string value = name_of(store.step);
   const std::string condition = store.edge != none ? fmt::format("if ({}) ", name_of(store.edge)) : guard(store.domain);
-  emit_note(lines, store.step, condition);
+  emit_note(lines, store.step, store.only_ends_fault ? condition : guard(store.domain));
   if (store.kind == Store::Kind::scatter) {
     emit_scatter(lines, index);
   } else if (store.edge != none) {
@@ -322,8 +322,9 @@ void LoopEmitter::emit_scatter(Lines& lines, int index) {
   lines.add("{}if (u64({}) < u64({})) {{", guard(store.domain), name_of(store.other),
             arguments_.quantity({scatter.length}));
   lines.add("auto& target = {}[{}];", arguments_.output(index), name_of(store.other));
-  if (atomic.empty() || atomic == "atomic_update") lines.add("Cause fault;");
-  if (atomic.empty()) {
+  const bool is_plain = atomic.empty() || scatter.atomic == distinct_places;
+  if (is_plain || atomic == "atomic_update") lines.add("Cause fault;");
+  if (is_plain) {
     lines.add("target = combine{}(arguments, fault, target, {});", index, value);
     lines.add("faults.note(fault, -1);");
   } else if (atomic == "atomic_update") {

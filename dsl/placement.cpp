@@ -210,7 +210,8 @@ class Placer {
     Placement placement = gather(vertex, {vertex.operands.data(), 1}, after);
     placement =
         only_in_memory(placement, find_pass(placement, placement.reads, along(vertex.line)), fixed(vertex.length));
-    if (!result_.sets[placement.reads].length.on_device) placement.ends = current();
+    if (!result_.sets[placement.reads].length.on_device && !result_.vertices[vertex.operands[0]].may_be_faulty)
+      placement.ends = current();
     return placement;
   }
 
@@ -259,7 +260,8 @@ class Placer {
       }
       case Kind::ends: return place_ends(vertex);
       case Kind::scatter: {
-        const Placement placement = gather(vertex, {&vertex.operands[1], 2}, home_of(vertex.operands[0]));
+        Placement placement = gather(vertex, {&vertex.operands[1], 2}, home_of(vertex.operands[0]));
+        if (vertex.atomic == distinct_places) postpone(placement);  // its places rise, which stripes make use of
         Needs needs;
         if (vertex.atomic[0] == '\0') needs.reverse = false;  // the order of its items matters
         return only_in_memory(placement, find_pass(placement, placement.reads, needs), fixed(vertex.length));

@@ -117,11 +117,11 @@ class Planner {
     domains_ = {{outline.items, root_domain}};
     for (const Owed& owed : owed_[current_]) add_store(owed);
     choose_width(outline.needs);
-    pass().only_last =
-        !outline.needs.reverse && !outline.needs.flat && std::ranges::all_of(pass().stores, [&](const Store& store) {
-          return store.kind == Store::Kind::ends && pass().steps[store.edge].line == none &&
-                 pass().steps[store.edge].end == End::last;
-        });
+    pass().only_last = std::ranges::none_of(pass().steps, &Step::may_be_faulty) && !outline.needs.reverse &&
+                       !outline.needs.flat && std::ranges::all_of(pass().stores, [&](const Store& store) {
+                         return store.kind == Store::Kind::ends && pass().steps[store.edge].line == none &&
+                                pass().steps[store.edge].end == End::last;
+                       });
   }
 
   // A transposed view is read or written fastest in tiles of a matrix, even if no scan runs down it.
@@ -186,6 +186,7 @@ class Planner {
     const Quantity length = items_of(vertex.operands[0]).length;
     std::vector<Check>& checks = count_items(store, length);
     if (may_lack_end(ends)) add_check(checks, {Fault::last_of_nothing, {Graph::one}, length});
+    store.only_ends_fault = index != ends;
     if (vertex.operands.size() > 1) store.other = step_for(vertex.operands[1]);
     if (store.domain == root_domain) store.edge = edge_step(vertex.line, vertex.end);
     return store;

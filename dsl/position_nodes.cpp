@@ -91,13 +91,16 @@ NodePtr fence_posts_node(const NodePtr& frame, int axis) {
 
 NodePtr count_node(const NodePtr& items) {
   if (!items->data_dependent) return scalar_expression<Index>(items->shape.size()).node();
-  // Only the mask matters, so the items need not be read.
-  NodePtr kept = items;
-  while (kept->kind != Node::Kind::filter)
-    kept = *std::find_if(kept->operands.rbegin(), kept->operands.rend(),
-                         [](const NodePtr& operand) { return operand->data_dependent; });
-  const NodePtr& mask = kept->operands[1];
-  return reduce(mask->is_single() ? ones_like<bool>(kept) : typed<bool>(mask), plus).node();
+  // Where only one mask matters, the items need not be read.
+  for (const Node* node = items.get();;) {
+    const auto several = std::ranges::count(node->operands, false, &Node::is_single);
+    if (node->kind == Node::Kind::filter && !node->operands[0]->data_dependent && !node->operands[1]->data_dependent &&
+        !node->operands[1]->is_single())
+      return reduce(typed<bool>(node->operands[1]), plus).node();
+    if (node->kind == Node::Kind::filter || several != 1 || !node->data_dependent)
+      return reduce(ones_like<bool>(items), plus).node();
+    node = std::ranges::find(node->operands, false, &Node::is_single)->get();
+  }
 }
 
 NodePtr run_counts_node(const NodePtr& heads, const NodePtr& tails) {

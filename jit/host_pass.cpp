@@ -247,7 +247,7 @@ class HostPass {
 
   void run_store(const Store& store) {
     const int count = counts_[store.domain];
-    if (store.edge == none) raise_if_faulty(store.step, store.domain);
+    if (!store.only_ends_fault) raise_if_faulty(store.step, store.domain);
     if (count == 0) return;
     switch (store.kind) {
       case Store::Kind::items: return store_items(store);

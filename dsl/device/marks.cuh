@@ -76,7 +76,7 @@ struct Offsets {
       return fault_of_offset(entries[i], entries[max(i - 1, 0ll)], i, count, length);
     };
     i64 wrong = count;
-#pragma unroll 4
+#pragma unroll 1
     for (i64 i = first; i < count; i += step) wrong = min(wrong, fault_at(i) != Fault::no_fault ? i : count);
     if (wrong == count) return;
     const Fault fault = fault_at(wrong);

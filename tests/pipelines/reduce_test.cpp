@@ -265,5 +265,11 @@ TEST_P(Reduce, LastOfAPlaneIsItsLastCorner) {
   EXPECT_THAT([] { sw::last(sw::allocate<int>(3, 0)); }, throws<sw::ShapeError>("empty"));
 }
 
+TEST_P(Reduce, ACountHidesNoMismatchOfLengths) {
+  const auto x = sw::from({1, 2, 3, 4});
+  EXPECT_THAT([&] { items(sw::count(sw::filter(x, x > 1) + sw::filter(x, x > 3))); },
+              throws<sw::ShapeError>("(3) and (1)"));
+}
+
 }  // namespace
 }  // namespace test

@@ -269,5 +269,20 @@ TEST_P(Scatter, AnEmptyBaseTakesOnlyEmptyIndices) {
   });
 }
 
+TEST_P(Scatter, TheLastWinsWhereALengthDependsOnTheData) {
+  const auto x = sw::from({1, 2, 3, 4});
+  const auto base = sw::full(0, 4);
+  EXPECT_THAT(items(sw::scatter(sw::filter(x, x > 1), sw::from({2}), base)), testing::ElementsAre(0, 0, 4, 0));
+  EXPECT_THAT(items(sw::scatter(sw::filter(x, x > 9), sw::from({2}), base)), testing::ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT([&] { items(sw::scatter(x, sw::filter(x, x < 3), base)); }, throws<sw::ShapeError>("(4) and (2)"));
+  EXPECT_THAT([&] { items(sw::scatter(sw::filter(x, x > 0), sw::from({0, 1}), base)); },
+              throws<sw::ShapeError>("(2) and (4)"));
+}
+
+TEST_P(Scatter, KeepsItsOrderAfterAReverseScan) {
+  const auto remaining = sw::scan(sw::full(1, many), sw::plus, sw::reverse);
+  EXPECT_THAT(items(sw::scatter(remaining, sw::full(0, many), sw::full(std::int64_t{0}, 1))), testing::ElementsAre(1));
+}
+
 }  // namespace
 }  // namespace test

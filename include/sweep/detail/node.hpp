@@ -85,6 +85,9 @@ struct ScalarArgument {
   void (*convert)(const void* argument, void* scalar) = nullptr;
 };
 
+/// No two items of such a scatter share a place, and places are integers of any type.
+inline constexpr Name distinct_places{"distinct"};
+
 /// Operands that are read item by item have the node's own shape, or a single item.
 struct Node {
   enum class Kind : std::uint8_t {
@@ -127,7 +130,7 @@ struct Node {
   ScanForm form;
   ScalarArgument argument;
   int digit_bits = 0;
-  Name atomic{};   // how a GPU combines a scatter's items; empty if no two share a place
+  Name atomic{};   // how a GPU combines a scatter's items: a function, or `distinct_places`. Empty for the host
   NodePtr on_gpu;  // the same items, in the form that a GPU computes
 
   /// The shape, or a ShapeError if only the data can tell it.

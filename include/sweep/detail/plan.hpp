@@ -154,6 +154,7 @@ struct Store {
   int edge = none;
   int other = none;
   int vertex = none;
+  bool only_ends_fault = false;  // its step is a map of what the ends hold, and means nothing elsewhere
 };
 
 /// How a pass's items are shared out among a GPU's threads.

@@ -26,10 +26,8 @@ NodePtr scatter_in_order(const NodePtr& base, const NodePtr& places, const NodeP
   const auto keys = map(sorted, [](const auto& pair) { return pair.place; });
   const NodePtr tails = by_key(keys).boundaries(keys.node(), all_axes, End::last).node();
   const auto runs = scan<T>(map(sorted, [](const auto& pair) { return pair.item; }), op, by_key(keys));
-  const auto targets = cast<std::int64_t>(typed<Place>(filter_node(keys.node(), tails)));
-  const NodePtr joined = map_node(layout_of<T>(), combiner<T>(op),
-                                  {at(typed<T>(flattened(base)), targets).node(), filter_node(runs.node(), tails)});
-  return scatter_node(base, targets.node(), joined, combiner<T>(Later{}));
+  const auto targets = typed<Place>(filter_node(keys.node(), tails));
+  return scatter_node(base, targets.node(), filter_node(runs.node(), tails), combiner<T>(op), distinct_places);
 }
 
 /// For an operator whose order does not matter. Many items would queue for the places of a small base, so they go to
@@ -53,7 +51,12 @@ NodePtr scattered(const NodePtr& base, const NodePtr& places, const NodePtr& ite
   if constexpr (BuiltInOperator<Op> && Integer<T>) {
     return scatter_in_any_order<T>(base, places, items, op);
   } else if constexpr (std::same_as<Op, Later>) {
-    const auto writers = typed<std::int64_t>(last_writers_node(base->shape, places));
+    // The items become a table, so a length that depends on the data has to meet the places here.
+    const auto first = [](const auto& place, const auto& /*item*/) { return place; };
+    const NodePtr each = items->data_dependent || places->data_dependent
+                             ? map_expressions(first, typed<std::int64_t>(places), typed<T>(items)).node()
+                             : places;
+    const auto writers = typed<std::int64_t>(last_writers_node(base->shape, each));
 
     const Expression<T> written = items->is_single() ? typed<T>(reshape_node(items, Shape()))
                                                      : at(typed<T>(flattened(spread_over(places, items))), writers);

@@ -2,6 +2,8 @@
 //
 // A quote is special only at the start of a field, so 5" pipe is plain text, and the parity of the quotes cannot tell
 // what is quoted. A state machine can: each byte maps states to states, and composing such maps is associative.
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -111,19 +113,48 @@ char guess_delimiter(std::string_view text) {
   return best[0];
 }
 
+/// Shows on stderr, if that is a terminal, how far this thread's pipelines are. It leaves the line blank.
+class ProgressBar {
+ public:
+  ProgressBar() {
+    if (isatty(STDERR_FILENO)) scope_.emplace([this](sw::Progress progress) { return draw(progress), true; });
+  }
+  ~ProgressBar() {
+    if (percent_ >= 0) std::cerr << "\r\033[K";
+  }
+
+ private:
+  void draw(sw::Progress progress) {
+    if (percent_ < 0 && progress.done == progress.total) return;  // too short a wait for a bar
+    const std::int64_t percent = 100 * progress.done / progress.total;
+    if (std::exchange(percent_, percent) == percent) return;
+    constexpr std::int64_t width = 40;
+    std::string bar(percent * width / 100, '#');
+    bar.resize(width, ' ');
+    std::cerr << "\r[" + bar + "] " + std::to_string(percent) + '%';
+  }
+
+  std::int64_t percent_ = -1;  // none drawn yet
+  std::optional<sw::ProgressScope> scope_;
+};
+
 void report(const std::string& path, std::optional<char> delimiter) {
-  const std::string file = examples::read_text(path);
-  std::string_view text = file;
+  const examples::InputFile file(path);
+  std::string_view text = file.text();
   if (text.starts_with("sep=") && text.find_first_of("\r\n") == 5) {  // Excel's way to name the delimiter
     delimiter = delimiter.value_or(text[4]);
     text.remove_prefix(5);
   }
   if (!delimiter) delimiter = guess_delimiter(text);
 
-  const Index index = index_of(text, *delimiter);
+  const Index index = [&] {
+    ProgressBar bar;
+    return index_of(text, *delimiter);
+  }();
   if (index.open_quote)
     throw std::runtime_error("the quote that opens a field on line " +
-                             std::to_string(examples::line_of(file, &text[*index.open_quote])) + " is never closed");
+                             std::to_string(examples::line_of(file.bytes(), &text[*index.open_quote])) +
+                             " is never closed");
 
   std::cout << counted(index.record_ends.size(), "record") << ", " << counted(index.field_ends.size(), "field");
   if (const auto widths = records_by_width(index); !widths.empty()) {

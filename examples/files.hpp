@@ -1,11 +1,17 @@
 // Reading and writing the examples' files. An error gives the cause, and its catcher adds the path.
 #pragma once
 
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -16,19 +22,6 @@ namespace examples {
 
 [[noreturn]] inline void throw_errno() { throw std::runtime_error(std::generic_category().message(errno)); }
 
-/// The file's bytes, less a UTF-8 byte-order mark. It refuses UTF-16 that has one.
-inline std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) bytes.append(chunk.data(), file.gcount());
-  if (!file.eof()) throw_errno();
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    throw std::runtime_error("this is UTF-16; save it as UTF-8, as with iconv -f UTF-16 -t UTF-8");
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
-}
-
 /// The line, from 1, of a byte of the text. LF, CRLF and a lone CR each end one.
 inline std::int64_t line_of(std::string_view text, const char* place) {
   std::int64_t line = 1;
@@ -37,15 +30,70 @@ inline std::int64_t line_of(std::string_view text, const char* place) {
   return line;
 }
 
-/// The file's text, and a line break in case its last line has none.
-inline std::string read_text(const std::string& path) {
-  std::string text = read_file(path);
-  if (const std::size_t nul = text.find('\0'); nul != std::string::npos)
-    throw std::runtime_error("line " + std::to_string(line_of(text, &text[nul])) +
-                             " has a NUL byte, so this is UTF-16 or not text; save it as UTF-8");
-  text += '\n';
-  return text;
-}
+/// A file's content, less a UTF-8 byte-order mark. It refuses UTF-16 that has one.
+///
+/// A regular file is mapped, and must not shrink meanwhile. What cannot be mapped, such as a pipe, is read.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path) {
+    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+    if (!file) throw_errno();
+    if (!map(fileno(file.get()))) read(file.get());
+    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF"))
+      throw std::runtime_error("this is UTF-16; save it as UTF-8, as with iconv -f UTF-16 -t UTF-8");
+    if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
+  }
+
+  [[nodiscard]] std::string_view bytes() const { return text_.substr(0, text_.size() - 1); }
+
+  /// The bytes, and a line break in case the last line has none. It refuses a NUL.
+  [[nodiscard]] std::string_view text() const {
+    if (const std::size_t nul = text_.find('\0'); nul != std::string_view::npos)
+      throw std::runtime_error("line " + std::to_string(line_of(text_, &text_[nul])) +
+                               " has a NUL byte, so this is UTF-16 or not text; save it as UTF-8");
+    return text_;
+  }
+
+ private:
+  // The file is laid over a blank mapping that is one byte longer. Writing the line break there copies one page at
+  // most.
+  bool map(int descriptor) {
+    struct stat status = {};
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return false;
+    const std::size_t size = status.st_size;
+    void* blank = mmap(nullptr, size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (blank == MAP_FAILED) return false;
+    owner_ = std::shared_ptr<void>(blank, [size](void* pages) { munmap(pages, size + 1); });
+    if (mmap(blank, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED) return false;
+
+    char* start = static_cast<char*>(blank);
+    const std::size_t page = sysconf(_SC_PAGESIZE);
+    if (mprotect(start + size / page * page, page, PROT_READ | PROT_WRITE) != 0) return false;
+    start[size] = '\n';
+    text_ = {start, size + 1};
+    return true;
+  }
+
+  void read(FILE* file) {
+    const auto content = std::make_shared<std::string>();
+    std::array<char, 1 << 16> chunk{};
+    while (!std::feof(file)) {
+      const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);
+      if (std::ferror(file)) throw_errno();
+      content->append(chunk.data(), count);
+    }
+    *content += '\n';
+    text_ = *content;
+    owner_ = content;
+  }
+
+  std::shared_ptr<void> owner_;
+  std::string_view text_;  // ends with the added line break
+};
+
+inline std::string read_file(const std::string& path) { return std::string(InputFile(path).bytes()); }
+
+inline std::string read_text(const std::string& path) { return std::string(InputFile(path).text()); }
 
 /// Writes a new file beside the old one and renames it, so that a failure leaves the old one whole.
 inline void write_file(const std::string& path, std::string_view bytes) {

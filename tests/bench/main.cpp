@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <chrono>
 #include <map>
 
 #include "contest.hpp"
@@ -26,7 +27,7 @@ class Arena {
     if (failures_.contains(workload.name)) return 0;
     try {
       if (current_ != &workload) set_up(workload);
-      const double measured = contest_.*side ? measure(contest_.*side, workload.least_bytes) : 0;
+      const double measured = contest_.*side ? measure(contest_.*side, workload) : 0;
       stream_.synchronize();
       return measured;
     } catch (const std::exception& error) {
@@ -54,9 +55,24 @@ class Arena {
     current_ = &workload;
   }
 
+  double wall_seconds(const Call& call, Timing timing) const {
+    const auto time = [&] {
+      const auto start = std::chrono::steady_clock::now();
+      call();
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    const double first = time();
+    if (contest_.verify) contest_.verify();
+    if (timing == Timing::once) return first;
+    std::array warm{time(), time(), time()};
+    std::ranges::sort(warm);
+    return warm[1];
+  }
+
   // Calls go back to back, so a small one's time includes its launch. A slow one is measured once for all repetitions.
-  double measure(const Call& call, double least_bytes) {
+  double measure(const Call& call, const Workload& workload) {
     if (const auto known = slow_.find(&call); known != slow_.end()) return known->second;
+    if (workload.timing != Timing::events) return slow_[&call] = wall_seconds(call, workload.timing);
     const auto mean_of = [&](int calls) {
       const Call repeated = [&] {
         for (int i = 0; i < calls; ++i) call();
@@ -66,7 +82,7 @@ class Arena {
     if (const double warm_up = mean_of(1); warm_up > slow_seconds)
       if (const double warm = mean_of(1); warm > slow_seconds) return slow_[&call] = warm;
     call();  // keeps the GPU busy while the first timed call is issued
-    return mean_of(least_bytes < (64 << 20) ? 200 : 3);
+    return mean_of(workload.least_bytes < (64 << 20) ? 200 : 3);
   }
 
   sweep::Stream stream_{sweep::Device::cuda(0)};
@@ -108,8 +124,9 @@ class Table : public benchmark::BenchmarkReporter {
     const double prepared = microseconds_[workload.name + "/prepared"];
     const double floor = copy * workload.least_bytes / (2.0 * copy_bytes);
     if (ours == 0) return "";
-    return fmt::format("{:>10.1f}{:>10}{:>10.1f}{:>7.0f}%{:>10}{}", floor,
-                       theirs > 0 ? fmt::format("{:.1f}", theirs) : "-", ours, 100 * floor / ours,
+    return fmt::format("{:>10}{:>10}{:>10.1f}{:>8}{:>10}{}", floor > 0 ? fmt::format("{:.1f}", floor) : "-",
+                       theirs > 0 ? fmt::format("{:.1f}", theirs) : "-", ours,
+                       floor > 0 ? fmt::format("{:.0f}%", 100 * floor / ours) : "-",
                        theirs > 0 ? fmt::format("{:.2f}x", theirs / ours) : "-",
                        prepared > 0 ? fmt::format("{:>13.1f}", prepared) : "");
   }
@@ -139,7 +156,8 @@ int run_all() {
   };
   const Workload copy{"copy", 2.0 * copy_bytes, set_up_copy};
   std::vector<Workload> list;
-  for (const auto subject : {workloads, shape_workloads, movement_workloads, example_workloads, kernel_workloads})
+  for (const auto subject :
+       {workloads, shape_workloads, movement_workloads, example_workloads, kernel_workloads, streaming_workloads})
     std::ranges::move(subject(), std::back_inserter(list));
   add(copy, "peer", &Contest::peer);
   for (const Workload& workload : list) {

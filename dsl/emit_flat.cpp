@@ -51,23 +51,28 @@ class FlatEmitter {
         schedule_.warp_bytes, has_whole_rows());
     lines_.blank();
     lines_.add("// Take a tile, and bring its inputs into shared memory.");
+    const std::string range =
+        pass_.chunked ? fmt::format("{0}.items_of(length), {0}.first", arguments_.chunk()) : "length";
     if (schedule_.tiles_ahead > 0)
       for (const StagePlace& input : schedule_.inputs)
-        lines_.add("Tile::prefetch({}, length, {});", arguments_.input(input.index), schedule_.tiles_ahead);
+        lines_.add("Tile::prefetch({}, {}, {});", arguments_.input(input.index), schedule_.tiles_ahead, range);
     if (pass_.only_last) lines_.add("const Tile tile(last_ticket(Tile::tiles_for(length)), length);");
     else if (has_whole_rows())
-      lines_.add("const Tile tile(block_ticket(), length, span_of_rows(Tile::size, {}.value, {}));",
+      lines_.add("const Tile tile(block_ticket(), length, 0, span_of_rows(Tile::size, {}.value, {}));",
                  arguments_.divisor(graph_.lines[schedule_.row].period), schedule_.rows_together);
-    else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), length);");
+    else if (levels_.empty()) lines_.add("const Tile tile(block_ticket(), {});", range);
     else
-      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), length);", text_.declarations.scratch(),
-                 schedule_.shared_bytes - vector_bytes);
+      lines_.add("const Tile tile(take_ticket({}, shared_at<u64>({})), {});", text_.declarations.scratch(),
+                 schedule_.shared_bytes - vector_bytes, range);
   }
 
   void emit_loads() {
     const bool has_offsets = pass_.has(Step::Kind::marks);
-    const auto emit_early_return = [&] { lines_.add("if (tile.is_beyond_end()) return;"); };
-    if (!has_offsets && (pass_.length.on_device || !pass_.checks.empty())) emit_early_return();
+    const auto emit_early_return = [&] {
+      lines_.add("if (tile.is_beyond_end(){}) return;",
+                 pass_.chunked ? fmt::format(" || {}.is_beyond(length)", arguments_.chunk()) : "");
+    };
+    if (!has_offsets && (pass_.length.on_device || !pass_.checks.empty() || pass_.chunked)) emit_early_return();
     for (const StagePlace& input : schedule_.inputs)
       lines_.add("auto stage{} = load(tile, {}, {});", input.index, arguments_.input(input.index), input.offset);
     for (const int step : schedule_.besides)
@@ -94,7 +99,9 @@ class FlatEmitter {
       return other.index < place.index && pass_.steps[other.index].buffer == step.buffer;
     };
     if (std::ranges::none_of(schedule_.marks, is_checked))
-      lines_.add("offsets{}.check({}, length);", place.index, arguments_.error_word());
+      lines_.add("{}offsets{}.check({}, length);",
+                 pass_.chunked ? fmt::format("if ({}.first == 0) ", arguments_.chunk()) : "", place.index,
+                 arguments_.error_word());
   }
 
   void emit_walk(int run, const std::vector<StagePlace>& outputs) {
@@ -140,7 +147,7 @@ class FlatEmitter {
     emit_walk(level, {});
     const std::string room = fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]);
     if (has_whole_rows()) {
-      lines_.add("const Carry{0} before{0} =", level);
+      lines_.add("Carry{0} before{0} =", level);
       lines_.add(
           "    exclusive_block_scan<Tile::threads>(total{0}, neutral{0}, Join{0}{{arguments}}, "
           "Cells<Carry{0}>{{{1}}}).before;",
@@ -152,13 +159,27 @@ class FlatEmitter {
         lines_.add("if (!({} || closes_node(tile.ticket)))", ends);
         lines_.add("  return publish_total<Tile::threads>(total{}, {});", level, rest);
       }
-      lines_.add("const Carry{0} before{0} =", level);
+      lines_.add("Carry{0} before{0} =", level);
       lines_.add("    exclusive_prefix<Tile::threads>(total{0}, neutral{0}, {1});", level, rest);
     }
+    if (pass_.chunked) emit_chunk_carries(level, words_before);
     for (const Carry& carry : levels_[level].carries)
       if (carry.kind == Carry::Kind::scan)
         lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index,
                    loop_.resumed(carry, fmt::format("before{}", level)));
+  }
+
+  void emit_chunk_carries(int level, int words_before) {
+    const std::string chunk = arguments_.chunk();
+    lines_.add(
+        "const Carry{0} earlier{0} = {1}.holds_end({2}, length) ? neutral{0} : Cells<Carry{0}>{{{1}.earlier + "
+        "{3}}}.get(0);",
+        level, chunk, pass_.reverse, words_before);
+    lines_.add("before{0} = Join{0}{{arguments}}(earlier{0}, before{0});", level);
+    lines_.add(
+        "if (tile.is_last_thread()) Cells<Carry{0}>{{{1}.so_far + {2}}}.set(0, Join{0}{{arguments}}(before{0}, "
+        "total{0}));",
+        level, chunk, words_before);
   }
 
   void emit_outputs() {
@@ -166,11 +187,14 @@ class FlatEmitter {
     lines_.add("// Run the loop from this thread's true state, and write its results.");
     for (const StagePlace& output : schedule_.outputs) {
       const Store& store = pass_.stores[output.index];
-      const std::string target = arguments_.output(output.index);
+      std::string target = arguments_.output(output.index);
       if (store.domain == root_domain) {
         lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
         continue;
       }
+      if (pass_.chunked)
+        target = fmt::format("windowed({}, {}, {}, {}, tile.is_last_thread())", target, arguments_.chunk(),
+                             output.index, loop_.kept_by_chunk(store.domain));
       const std::string rest =
           fmt::format("{}, {}", loop_.places(store.domain),
                       text_.declarations.number(text_.task.plan.buffers[store.buffer].capacity, "capacity"));
@@ -183,7 +207,8 @@ class FlatEmitter {
     }
     emit_walk(loop_.last_run(), schedule_.outputs);
     if (loop_.has_carries_out()) {
-      lines_.add("if (tile.is_last_thread()) {{");
+      lines_.add("if (tile.is_last_thread(){}) {{",
+                 pass_.chunked ? fmt::format(" && {}.holds_end({}, length)", arguments_.chunk(), !pass_.reverse) : "");
       loop_.emit_carries_out(lines_);
       lines_.add("}}");
     }

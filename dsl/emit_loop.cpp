@@ -67,6 +67,11 @@ std::string LoopEmitter::places(int domain) const {
                      declarations_.type(carry->type));
 }
 
+std::string LoopEmitter::kept_by_chunk(int domain) const {
+  const auto [level, carry] = find_carry(Carry::Kind::count, domain);
+  return fmt::format("earlier{}.{}, {}", level, member(*carry), all_of(Carry::Kind::count, domain));
+}
+
 // A carry over all items, for the thread with the last of them.
 std::string LoopEmitter::all_of(Carry::Kind kind, int index) const {
   const auto [level, carry] = find_carry(kind, index);

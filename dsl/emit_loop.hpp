@@ -53,6 +53,9 @@ class LoopEmitter {
   /// The expression for the Places that a thread's kept items of a domain take.
   [[nodiscard]] std::string places(int domain) const;
 
+  /// The first of those places in a chunk, and for its last thread the end of them.
+  [[nodiscard]] std::string kept_by_chunk(int domain) const;
+
   [[nodiscard]] bool may_raise() const;
 
  private:

@@ -59,7 +59,7 @@ std::string tile_of(const Job& job, const Pass& pass) {
       return fmt::format("blocks of {} threads, each with {} of {}", kernel.tile.threads,
                          counted(kernel.columns, "whole column", "whole columns"), number(pass.down, &Line::extent));
     case Schedule::striped: return tile + " in stripes";
-    default: return tile;
+    default: return pass.chunked ? tile + " in chunks" : tile;
   }
 }
 

@@ -48,7 +48,9 @@ class Scheduler {
 
   // The line that every scan runs along, if that is all that passes between threads.
   [[nodiscard]] int only_row() const {
-    if (levels_.empty() || pass_.domains.size() > 1 || !besides_.empty() || pass_.has(Step::Kind::marks)) return none;
+    if (levels_.empty() || pass_.chunked || pass_.domains.size() > 1 || !besides_.empty() ||
+        pass_.has(Step::Kind::marks))
+      return none;
     const int row = pass_.steps[levels_[0].carries[0].index].line;
     const auto strays = [&](const Step& step) { return step.kind == Step::Kind::scan && step.line != row; };
     return std::ranges::any_of(pass_.steps, strays) ? none : row;

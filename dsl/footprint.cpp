@@ -18,9 +18,9 @@ std::int64_t blocks_for_offsets(const Pass& pass, const Job& job) {
   return parts_of(most, offsets_per_thread * pass.kernel.tile.threads);
 }
 
-std::int64_t blocks_of(const Pass& pass, const Job& job) {
+std::int64_t blocks_of(const Pass& pass, const Job& job, std::int64_t length) {
   const PassKernel& kernel = pass.kernel;
-  const std::int64_t length = job.numbers[pass.bound];
+
   const auto number = [&](int line, int Line::* which) { return job.numbers[job.plan->lines[line].*which]; };
   switch (kernel.schedule) {
     case Schedule::whole_rows:
@@ -33,14 +33,17 @@ std::int64_t blocks_of(const Pass& pass, const Job& job) {
       const std::int64_t lanes = kernel.lanes > 0 ? kernel.lanes : number(pass.down, &Line::stride) / kernel.columns;
       return parts_of(length / number(pass.down, &Line::period) * lanes, kernel.tile.threads);
     }
-    default: return pass.only_last ? 1 : std::max(parts_of(length, kernel.tile.size()), blocks_for_offsets(pass, job));
+    default:
+      return pass.only_last
+                 ? 1
+                 : std::max(parts_of(length, kernel.tile.size()), pass.chunked ? 1 : blocks_for_offsets(pass, job));
   }
 }
 
 }  // namespace
 
-Footprint footprint_of(const Pass& pass, const Job& job) {
-  const std::int64_t blocks = blocks_of(pass, job);
+Footprint footprint_of(const Pass& pass, const Job& job, std::optional<std::int64_t> items) {
+  const std::int64_t blocks = blocks_of(pass, job, items.value_or(job.numbers[pass.bound]));
   const PassKernel& kernel = pass.kernel;
   // A lone tile, and tiles without carries, wait for no other.
   if (blocks == 1 || kernel.carry_words == 0) return {blocks, 0};

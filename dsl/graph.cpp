@@ -45,6 +45,7 @@ class GraphBuilder {
     for (const Output& output : outputs) graph_.outputs.push_back({.vertex = visit(*output.node)});
     for (std::size_t i = 0; i < outputs.size(); ++i) bind_destination(outputs[i], graph_.outputs[i]);
     numbers_.relate_lines();
+    choose_streaming();
     job_.parameters = std::move(graph_.code.parameters);
     for (Table& table : graph_.code.tables) {
       job_.tables.push_back(table.node.get());
@@ -191,6 +192,15 @@ class GraphBuilder {
     }
     if (node.kind == view || node.kind == neighbour || node.kind == marks)
       graph_.vertices[vertex.operands[0]].read_apart = true;
+  }
+
+  // A streamed destination is written while the inputs are still being read.
+  void choose_streaming() {
+    double bytes = 0;
+    for (const FlatRegion& region : job_.regions)
+      if (is_staged(region) && region.data) bytes += static_cast<double>(region.span().end - region.span().first);
+    graph_.streams = bytes > 0 && bytes >= static_cast<double>(streaming_threshold());
+    for (GraphOutput& output : graph_.outputs) output.staged &= !graph_.streams;
   }
 
   void bind_destination(const Output& output, GraphOutput& bound) {

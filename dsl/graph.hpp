@@ -57,6 +57,7 @@ struct Graph {
   std::vector<GraphTable> tables;
   std::vector<Line> lines;
   Code code;
+  bool streams = false;
 
   /// For each number that is a length: 0 and 1 as they are, and any other rounded up to a power of two.
   std::vector<std::uint64_t> size_classes;

@@ -48,7 +48,7 @@ class Key {
 
 Digest Graph::digest(std::span<const TileShape> tiles, const DeviceLimits* gpu) const {
   Key key;
-  key.add(vertices.size(), outputs.size(), size_classes.size(), lines.size(), tables.size(), gpu != nullptr);
+  key.add(vertices.size(), outputs.size(), size_classes.size(), lines.size(), tables.size(), streams, gpu != nullptr);
   for (const Vertex& vertex : vertices) key.add(vertex);
   for (const GraphOutput& output : outputs)
     key.add(output.vertex, output.addressing, output.may_overflow, output.staged, output.overlap, output.overlapped);

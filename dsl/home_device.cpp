@@ -1,9 +1,10 @@
-// Which GPU holds a request's arrays.
+// Which GPU holds a request's arrays, and where its results should wait.
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "sweep/detail/plan.hpp"
+#include "sweep/memory_limit.hpp"
 
 namespace sweep::detail {
 
@@ -33,6 +34,15 @@ std::optional<Device> device_of(std::span<const Output> outputs) {
       if (seen.insert(operand.get()).second) waiting.push_back(operand.get());
   }
   return std::nullopt;
+}
+
+Region region_for_kept(const Node& node, Context& context) {
+  const auto exceeds = [&](std::int64_t bytes) { return node.shape.size() >= bytes / node.element->size; };
+  const std::array outputs{Output{NodePtr(NodePtr(), &node), {}}};
+  const bool streams = exceeds(streaming_threshold()) &&
+                       (!device_of(outputs) || (memory_limit() && exceeds(memory_limit().value_or(0) / 4)));
+  return streams ? reserve_host_region(node.shape, node.element->size)
+                 : allocate_region(context, node.shape, node.element->size);
 }
 
 std::optional<Device> device_of(const Job& job) {

@@ -263,7 +263,8 @@ class Scheduler {
 }  // namespace
 
 bool suits_stripes(const Pass& pass) {
-  if (pass.only_last || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) || pass.has(Step::Kind::marks))
+  if (pass.only_last || pass.chunked || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) ||
+      pass.has(Step::Kind::marks))
     return false;
   if (std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) > 0) return false;
   if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) return true;

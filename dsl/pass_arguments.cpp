@@ -30,14 +30,16 @@ std::string PassArguments::name_of(int step) const {
 
 std::string PassArguments::load_address(int step) {
   const Step& load = pass_.steps[step];
-  return declarations_.argument(fmt::format("const {}*", declarations_.type(plan_.buffers[load.buffer].element)),
-                                name_of(step), {KernelArgument::Kind::address, load.buffer, load.first});
+  return declarations_.argument(
+      fmt::format("const {}*", declarations_.type(plan_.buffers[load.buffer].element)), name_of(step),
+      {.kind = KernelArgument::Kind::address, .index = load.buffer, .first = load.first, .user = step});
 }
 
 std::string PassArguments::store_address(int store) {
   const int buffer = pass_.stores[store].buffer;
-  return declarations_.argument(declarations_.type(plan_.buffers[buffer].element) + "*", fmt::format("output{}", store),
-                                {KernelArgument::Kind::address, buffer});
+  return declarations_.argument(
+      declarations_.type(plan_.buffers[buffer].element) + "*", fmt::format("output{}", store),
+      {.kind = KernelArgument::Kind::address, .index = buffer, .user = static_cast<int>(pass_.steps.size()) + store});
 }
 
 std::string PassArguments::input(int step) {
@@ -74,6 +76,10 @@ std::string PassArguments::spacing(const Addressing& addressing, const std::stri
 
 std::string PassArguments::divisor(int number) {
   return declarations_.numbered("Divisor", "divisor", {KernelArgument::Kind::divisor, number, none, sizeof(Divisor)});
+}
+
+std::string PassArguments::chunk() {
+  return declarations_.argument("Chunk", "chunk", {KernelArgument::Kind::chunk, none, none, sizeof(Chunk)});
 }
 
 std::string PassArguments::status() {

@@ -27,6 +27,7 @@ class PassArguments {
   std::string spacing(int step);
   std::string divisor(int number);
   std::string quantity(Quantity quantity);
+  std::string chunk();
   std::string status();
   std::string error_word();
 

@@ -37,11 +37,15 @@ class Planner {
   Plan run() && {
     plan_.length_slots = placed_.length_slots;
     plan_.may_fault = may_any_fault();
+    plan_.streams = graph_.streams;
+    plan_.overwrites_input = std::ranges::any_of(
+        graph_.outputs, [](const GraphOutput& output) { return output.overlap != GraphOutput::Overlap::none; });
     plan_.lines = graph_.lines;
     plan_.tables.resize(graph_.tables.size());
     plan_.passes.resize(placed_.passes.size());
     for (const GraphOutput& output : graph_.outputs) add_output(output);
     for (current_ = static_cast<int>(placed_.passes.size()) - 1; current_ >= 0; --current_) fill_pass();
+    for (Pass& each : plan_.passes) each.chunked = graph_.streams && each.kind == Pass::Kind::loop && each.down == none;
     keep_first_counts();
     share_rooms(plan_);
     return std::move(plan_);
@@ -117,8 +121,9 @@ class Planner {
     domains_ = {{outline.items, root_domain}};
     for (const Owed& owed : owed_[current_]) add_store(owed);
     choose_width(outline.needs);
-    pass().only_last = std::ranges::none_of(pass().steps, &Step::may_be_faulty) && !outline.needs.reverse &&
-                       !outline.needs.flat && std::ranges::all_of(pass().stores, [&](const Store& store) {
+    pass().only_last = !graph_.streams && std::ranges::none_of(pass().steps, &Step::may_be_faulty) &&
+                       !outline.needs.reverse && !outline.needs.flat &&
+                       std::ranges::all_of(pass().stores, [&](const Store& store) {
                          return store.kind == Store::Kind::ends && pass().steps[store.edge].line == none &&
                                 pass().steps[store.edge].end == End::last;
                        });

@@ -17,6 +17,7 @@ struct Gpu {
   CUcontext context = nullptr;  // the primary one, so that pointers from the runtime API work
   CUmemoryPool pool = nullptr;
   CUstream memory_stream = nullptr;  // allocates and frees arrays, and runs no kernel
+  std::unique_ptr<std::atomic<std::int64_t>> bytes_in_use = std::make_unique<std::atomic<std::int64_t>>(0);
   std::unique_ptr<FreeList<CUevent>> events = std::make_unique<FreeList<CUevent>>();
 };
 

@@ -11,9 +11,13 @@ void write_axes(std::byte* field, const Axes& axes) {
 }
 
 void write_argument(std::byte* field, const KernelArgument& argument, const Workspace& workspace,
-                    const std::byte* scratch) {
+                    const ChunkArguments& chunk, const std::byte* scratch) {
   switch (argument.kind) {
-    case KernelArgument::Kind::address: return write_field(field, workspace.address(argument.index, argument.first));
+    case KernelArgument::Kind::address: {
+      std::byte* window = argument.user == none || chunk.addresses.empty() ? nullptr : chunk.addresses[argument.user];
+      return write_field(field, window ? window : workspace.address(argument.index, argument.first));
+    }
+    case KernelArgument::Kind::chunk: return write_field(field, chunk.chunk);
     case KernelArgument::Kind::stride: return write_field(field, workspace.job->axes[argument.index].strides[0]);
     case KernelArgument::Kind::axes: return write_axes(field, workspace.job->axes[argument.index]);
     case KernelArgument::Kind::divisor: return write_field(field, Divisor::of(workspace.job->numbers[argument.index]));
@@ -28,20 +32,25 @@ void write_argument(std::byte* field, const KernelArgument& argument, const Work
 
 }  // namespace
 
-CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device) {
+CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device, std::optional<std::int64_t> items) {
   const PassKernel& kernel = pass.kernel;
   const Contract contract{.name = kernel.module.entry,
                           .block = {kernel.tile.threads},
                           .max_threads = kernel.tile.threads,
                           .dynamic_shared = {kernel.shared_bytes, kernel.shared_bytes}};
-  return {contract, {.counts = {footprint_of(pass, job).blocks}}, kernel.module, device};
+  return {contract, {.counts = {footprint_of(pass, job, items).blocks}}, kernel.module, device};
+}
+
+void launch_chunk(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace,
+                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch) {
+  launch.with_fields(pass.kernel.module, stream, [&](std::byte* field, const KernelArgument& argument) {
+    write_argument(field, argument, workspace, chunk, scratch);
+  });
 }
 
 void launch_on_gpu(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace, Submission& submission) {
   submission.with_scratch(footprint_of(pass, *workspace.job).scratch_bytes, [&](const std::byte* scratch) {
-    launch.with_fields(
-        pass.kernel.module, submission.stream().native_handle(),
-        [&](std::byte* field, const KernelArgument& argument) { write_argument(field, argument, workspace, scratch); });
+    launch_chunk(pass, launch, workspace, {}, submission.stream().native_handle(), scratch);
   });
 }
 

@@ -5,17 +5,20 @@
 #include "jit/host_context.hpp"
 #include "jit/host_edges.hpp"
 #include "jit/host_items.hpp"
+#include "jit/progress.hpp"
 
 namespace sweep::jit {
 namespace {
 
 constexpr int most_chunk_items = 512;
+constexpr std::int64_t items_between_reports = 1 << 20;
 constexpr std::array<HostFault, most_chunk_items> no_faults{};
 
 class HostPass {
  public:
-  HostPass(const Pass& pass, const Workspace& workspace)
+  HostPass(const Pass& pass, const Workspace& workspace, ProgressMeter* meter)
       : pass_(pass),
+        meter_(meter),
         workspace_(workspace),
         job_(*workspace.job),
         context_(pass, workspace),
@@ -34,6 +37,7 @@ class HostPass {
       if (const int slot = pass_.domains[domain].length_slot; slot != none)
         workspace_.status->length(slot) = totals_[domain];
     passes_all(pass_.final_checks);
+    if (meter_) meter_->advance(job_.numbers[pass_.bound] - reported_);
   }
 
  private:
@@ -127,6 +131,10 @@ class HostPass {
         if (pass_.steps[step].domain != uniform) run_step(step);
       for (const Store& store : pass_.stores) run_store(store);
       for (std::size_t domain = 0; domain < counts_.size(); ++domain) totals_[domain] += counts_[domain];
+      if (meter_ && totals_[root_domain] == reported_ + items_between_reports && totals_[root_domain] < length_) {
+        reported_ += items_between_reports;
+        meter_->advance(items_between_reports);
+      }
     }
   }
 
@@ -302,6 +310,7 @@ class HostPass {
   }
 
   const Pass& pass_;
+  ProgressMeter* meter_;
   const Workspace& workspace_;
   const Job& job_;
   HostContext context_;
@@ -311,12 +320,15 @@ class HostPass {
   std::vector<Column> operands_;
   std::array<bool, most_chunk_items> heads_{};
   std::int64_t length_ = 0;
+  std::int64_t reported_ = 0;
   int chunk_items_ = 0;
   std::int64_t first_ = 0;  // this chunk's first item
 };
 
 }  // namespace
 
-void run_on_host(const Pass& pass, const Workspace& workspace) { HostPass(pass, workspace).run(); }
+void run_on_host(const Pass& pass, const Workspace& workspace, ProgressMeter* meter) {
+  HostPass(pass, workspace, meter).run();
+}
 
 }  // namespace sweep::jit

@@ -1,53 +1,82 @@
 #include "jit/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
 
 #include <array>
 #include <bit>
 #include <new>
+#include <utility>
 
 #include "jit/gpu.hpp"
 #include "jit/reaper.hpp"
 #include "sweep/detail/region.hpp"
 #include "sweep/kernels/contract.hpp"
+#include "sweep/memory_limit.hpp"
 
 namespace sweep::jit {
 namespace {
 
 constexpr std::align_val_t host_alignment{256};  // as on a GPU
 
-std::byte* allocate_on_gpu(Device device, CUstream stream, std::size_t bytes) {
-  const Gpu& gpu = gpu_of(device);
+bool fits_limit(const Gpu& gpu, std::int64_t bytes) {
+  const std::int64_t limit = memory_limit().value_or(INT64_MAX);
+  for (std::int64_t used = *gpu.bytes_in_use; bytes <= limit - used;)
+    if (gpu.bytes_in_use->compare_exchange_weak(used, used + bytes)) return true;
+  return bytes == 0;
+}
+
+std::byte* try_allocate(const Gpu& gpu, CUstream stream, std::size_t bytes, std::int64_t counted) {
+  if (!fits_limit(gpu, counted)) return nullptr;
+  CUdeviceptr address = 0;
+  const CUresult result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
+  if (result == CUDA_SUCCESS) return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+  *gpu.bytes_in_use -= counted;
+  if (result != CUDA_ERROR_OUT_OF_MEMORY) throw_driver_error(driver().allocate.name, result);
+  return nullptr;
+}
+
+std::byte* allocate_on_gpu(const FreeMemory& owner, std::size_t bytes) {
+  const Gpu& gpu = gpu_of(owner.device);
   if (bytes > gpu.memory_bytes) return nullptr;
   const ContextScope scope(gpu.context);
-  CUdeviceptr address = 0;
-  CUresult result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    reap_all();  // work in flight may hold memory that nobody else wants
-    result = driver().allocate.unchecked(&address, bytes, gpu.pool, stream);
-  }
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
-  if (result != CUDA_SUCCESS) throw_driver_error(driver().allocate.name, result);
-  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+  if (std::byte* data = try_allocate(gpu, owner.stream, bytes, owner.counted)) return data;
+  reap_all();  // work in flight may hold memory that nobody else wants
+  return try_allocate(gpu, owner.stream, bytes, owner.counted);
 }
 
 }  // namespace
 
 void FreeMemory::operator()(std::byte* data) const {
-  if (device.is_host()) ::operator delete(data, host_alignment);
-  else release_on(device, [&] { driver().free(device_address(data), stream); });
+  if (device.is_host()) return ::operator delete(data, host_alignment);
+  release_on(device, [&] {
+    *gpu_of(device).bytes_in_use -= counted;
+    driver().free(device_address(data), stream);
+  });
 }
 
-Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t item_bytes) {
+Memory allocate(Device device, CUstream stream, std::int64_t items, std::size_t item_bytes, Limited limited) {
   if (items == 0) return nullptr;
   if (device.is_host()) detail::require_host_memory(items, item_bytes);
-  std::byte* data = nullptr;
-  if (std::int64_t bytes = 0; !__builtin_mul_overflow(items, item_bytes, &bytes))
-    data = device.is_host() ? static_cast<std::byte*>(::operator new(bytes, host_alignment, std::nothrow))
-                            : allocate_on_gpu(device, stream, bytes);
+  std::int64_t bytes = 0;
+  if (__builtin_mul_overflow(items, item_bytes, &bytes)) detail::throw_out_of_memory(device, items, item_bytes);
+  const FreeMemory owner{device, stream, limited == Limited::yes ? bytes : 0};
+  std::byte* data = device.is_host() ? static_cast<std::byte*>(::operator new(bytes, host_alignment, std::nothrow))
+                                     : allocate_on_gpu(owner, bytes);
   if (!data) detail::throw_out_of_memory(device, items, item_bytes);
-  return Memory(data, {device, stream});
+  return {data, owner};
+}
+
+bool is_pinned(const std::byte* data, std::int64_t bytes) {
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  unsigned type = 0;
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  std::array<void*, 3> values{&type, &start, &size};
+  driver().pointer_attributes(attributes.size(), attributes.data(), values.data(), device_address(data));
+  return type == CU_MEMORYTYPE_HOST && device_address(data) >= start && device_address(data + bytes) <= start + size;
 }
 
 Memory allocate_now(Device device, std::int64_t items, std::size_t item_bytes) {
@@ -88,6 +117,17 @@ void require_host_memory(std::int64_t items, std::size_t item_bytes) {
     throw_out_of_memory(Device::host(), items, item_bytes);
 }
 
+Region reserve_host_region(const Shape& shape, std::size_t item_bytes) {
+  std::size_t bytes = 0;
+  void* data = __builtin_mul_overflow(std::max<std::int64_t>(shape.size(), 1), item_bytes, &bytes)
+                   ? MAP_FAILED
+                   : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) throw_out_of_memory(Device::host(), shape.size(), item_bytes);
+  madvise(data, bytes, MADV_HUGEPAGE);  // a hint, which spares most page faults
+  return Region::row_major(data, Device::host(), shape,
+                           std::shared_ptr<void>(data, [bytes](void* mapped) { munmap(mapped, bytes); }));
+}
+
 void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_bytes) {
   std::string message = fmt::format("out of memory on {}: {} items need {:.0f} bytes", device.name(), items,
                                     static_cast<double>(items) * static_cast<double>(item_bytes));
@@ -96,7 +136,10 @@ void throw_out_of_memory(Device device, std::int64_t items, std::size_t item_byt
     std::size_t free = 0;
     std::size_t total = 0;
     jit::driver().memory_info(&free, &total);
-    message += fmt::format(", and {} of {} are free", free, total);
+    const std::int64_t limit = memory_limit().value_or(INT64_MAX);
+    const std::int64_t allowed = std::max<std::int64_t>(limit - *jit::gpu_of(device).bytes_in_use, 0);
+    message += std::cmp_less(allowed, free) ? fmt::format(", and {} of the memory limit's {} are free", allowed, limit)
+                                            : fmt::format(", and {} of {} are free", free, total);
   }
   throw OutOfMemory(message);
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "jit/gpu.hpp"
+#include "jit/streaming.hpp"
 #include "jit/transfer.hpp"
 #include "sweep/detail/prepared.hpp"
 
@@ -62,6 +63,7 @@ class Run {
     check_devices(*job_, device_);
     const Launches fresh = job_->launches ? Launches() : launches_of(*job_, device_);
     const Launches& launches = job_->launches ? *static_cast<const Launches*>(job_->launches.get()) : fresh;
+    if (plan_.streams) streamer_.emplace(job_, submission_);
     place_buffers();
     declare_uses();
     if (device_.is_host()) enqueue_on_host();
@@ -92,24 +94,35 @@ class Run {
             static_cast<std::size_t>(span.end - span.first)};
   }
 
-  void place(int buffer, const std::vector<std::byte*>& rooms) {
+  [[nodiscard]] bool is_windowed(int buffer) const { return streamer_ && streamer_->is_windowed(buffer); }
+
+  std::byte* allocate_room(const Room& room, bool on_host) {
+    if (!on_host) return allocate(job_->numbers[room.capacity], room.item_bytes);
+    require_host_memory(job_->numbers[room.capacity], room.item_bytes);
+    const Region reserved = reserve_host_region(Shape::of(job_->numbers[room.capacity]), room.item_bytes);
+    submission_.retain(reserved.owner);
+    return static_cast<std::byte*>(reserved.data);
+  }
+
+  // A room is on the device, on the host, or on both.
+  void place(int buffer, std::vector<std::array<std::byte*, 2>>& rooms) {
     std::byte*& place = workspace_.buffers[buffer];
     if (place) return;
     if (const int room = plan_.buffers[buffer].room; room != none) {
-      place = rooms[room];
-    } else if (const FlatRegion& region = region_of(buffer); !is_staged(buffer) || region.size == 0) {
+      std::byte*& memory = rooms[room][is_windowed(buffer) ? 1 : 0];
+      if (!memory) memory = allocate_room(plan_.rooms[room], is_windowed(buffer));
+      place = memory;
+    } else if (const FlatRegion& region = region_of(buffer);
+               !is_staged(buffer) || is_windowed(buffer) || region.size == 0) {
       place = region.data;
     } else {
       const std::span<std::byte> bytes = bytes_of(region);
-      place = allocate(std::ssize(bytes), 1) + (region.data - bytes.data());
+      place = allocate(std::ssize(bytes) / region.item_bytes, region.item_bytes) + (region.data - bytes.data());
     }
   }
 
   void place_buffers() {
-    std::vector<std::byte*> rooms;
-    for (const Room& room : plan_.rooms)
-      rooms.push_back(allocate(job_->numbers[room.capacity],
-                               room.item_bytes));  // NOLINT(performance-inefficient-vector-operation): mostly none
+    std::vector<std::array<std::byte*, 2>> rooms(plan_.rooms.size());
     workspace_.buffers.resize(plan_.buffers.size());
     for (const Pass& pass : plan_.passes) plan_.for_each_buffer(pass, [&](int buffer) { place(buffer, rooms); });
     if (!plan_.has_report()) return;
@@ -134,18 +147,21 @@ class Run {
   }
 
   void enqueue_on_host() {
-    submission_.run_on_host([job = job_, workspace = workspace_, report = report_] {
-      for (const auto [from, to, count] : job->plan->copies) {
-        const FlatRegion& source = job->regions[job->plan->buffers[from].region];
-        std::copy_n(source.data, job->numbers[count] * source.item_bytes,
-                    job->regions[job->plan->buffers[to].region].data);
-      }
-      for (const Pass& pass : job->plan->passes) run_on_host(pass, workspace);
-    });
+    std::int64_t items = 0;
+    for (const Pass& pass : plan_.passes) items += job_->numbers[pass.bound];
+    submission_.run_on_host(
+        [job = job_, workspace = workspace_, report = report_, meter = ProgressMeter::for_run(plan_, items)] {
+          for (const auto [from, to, count] : job->plan->copies) {
+            const FlatRegion& source = job->regions[job->plan->buffers[from].region];
+            std::copy_n(source.data, job->numbers[count] * source.item_bytes,
+                        job->regions[job->plan->buffers[to].region].data);
+          }
+          for (const Pass& pass : job->plan->passes) run_on_host(pass, workspace, meter.get());
+        });
   }
 
   [[nodiscard]] bool has_copy_on_gpu(int buffer) const {
-    return workspace_.buffers[buffer] && is_staged(buffer) && region_of(buffer).size > 0;
+    return workspace_.buffers[buffer] && is_staged(buffer) && !is_windowed(buffer) && region_of(buffer).size > 0;
   }
 
   void upload_inputs() {
@@ -182,8 +198,10 @@ class Run {
                                      .to_host = is_staged(to),
                                      .from_host = is_staged(from)});
     for (std::size_t i = 0; i < launches.size(); ++i)
-      if (const std::optional<CheckedLaunch>& launch = launches[i])
-        launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
+      if (const std::optional<CheckedLaunch>& launch = launches[i]) {
+        if (streamer_ && plan_.passes[i].chunked) streamer_->enqueue(static_cast<int>(i), workspace_, report_);
+        else launch_on_gpu(plan_.passes[i], *launch, workspace_, submission_);
+      }
     download_outputs();
   }
 
@@ -194,6 +212,7 @@ class Run {
   std::vector<Memory> temporaries_;
   Workspace workspace_;
   std::shared_ptr<Status> report_;
+  std::optional<Streamer> streamer_;
 };
 
 }  // namespace

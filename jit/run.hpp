@@ -24,10 +24,22 @@ struct Workspace {
   }
 };
 
-void run_on_host(const Pass& pass, const Workspace& workspace);
+/// What one launch of a chunked pass gets beside its workspace.
+struct ChunkArguments {
+  Chunk chunk{};
+  std::vector<std::byte*> addresses;  // by a KernelArgument's user; null where it is the buffer's own
+};
 
-CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device);
+class ProgressMeter;
+
+/// `meter` may be null.
+void run_on_host(const Pass& pass, const Workspace& workspace, ProgressMeter* meter);
+
+CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device, std::optional<std::int64_t> items = {});
 
 void launch_on_gpu(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace, Submission& submission);
+
+void launch_chunk(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace,
+                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch);
 
 }  // namespace sweep::jit

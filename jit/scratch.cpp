@@ -11,7 +11,7 @@ std::byte* Scratch::for_launch(Device device, CUstream stream, std::uint64_t byt
   constexpr std::uint32_t most_launches = 1U << 31;
   if (bytes > bytes_) {
     const std::uint64_t grown = std::max(bytes + bytes / 8, least_bytes);
-    memory_ = allocate(device, stream, static_cast<std::int64_t>(grown), 1);
+    memory_ = allocate(device, stream, static_cast<std::int64_t>(grown), 1, Limited::no);
     bytes_ = grown;
     launches_ = most_launches;
   }

@@ -51,6 +51,14 @@ void StreamState::wait_until_idle() {
   hand_over_host_memory();
 }
 
+std::shared_ptr<std::byte> StreamState::ring(std::size_t bytes) {
+  if (bytes > ring_bytes_) {
+    ring_ = allocate_pinned(device_, bytes);
+    ring_bytes_ = bytes;
+  }
+  return ring_;
+}
+
 Stream StreamState::branch(int index) {
   const std::lock_guard lock(mutex_);
   while (std::ssize(branches_) <= index) branches_.push_back(internal_stream(device_));

@@ -50,6 +50,10 @@ class StreamState {
     copy(staging_.get());
   }
 
+  /// Streamed passes take turns to enqueue their uses of the ring: pinned memory of at least that size.
+  [[nodiscard]] std::unique_lock<std::mutex> take_ring_turn() { return std::unique_lock(ring_mutex_); }
+  std::shared_ptr<std::byte> ring(std::size_t bytes);
+
   /// Lists a Work in the order of the end that `mark` gives it.
   template <class Mark>
   void add_in_flight(std::shared_ptr<Work> work, const Mark& mark) {
@@ -79,6 +83,10 @@ class StreamState {
   Kind kind_;
   CUstream handle_;
   std::shared_ptr<HostQueue> host_queue_;
+
+  std::mutex ring_mutex_;  // taken before the next
+  std::shared_ptr<std::byte> ring_;
+  std::size_t ring_bytes_ = 0;
 
   std::mutex mutex_;  // taken before the ledger
   Scratch scratch_;

@@ -71,6 +71,10 @@ void Submission::run_on_host(std::function<void()> task) {
   else queue.post(std::move(guarded));
 }
 
+std::function<void(std::exception_ptr)> Submission::way_to_fail() const {
+  return [work = work_.get()](std::exception_ptr error) { work->fail(std::move(error)); };  // the work holds its caller
+}
+
 std::shared_ptr<Work> Submission::begin_next_work(bool wait) {
   std::shared_ptr<Work> ended = std::exchange(work_, std::make_shared<Work>(stream(), mode_.errors_last));
   work_->take_over_from(*ended);

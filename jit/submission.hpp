@@ -36,6 +36,9 @@ class Submission final : public detail::Submission, public std::enable_shared_fr
   /// Runs a task in the order of a host stream. What it throws fails the work.
   void run_on_host(std::function<void()> task);
 
+  /// For a host function, which cannot throw. Not while capturing.
+  [[nodiscard]] std::function<void(std::exception_ptr)> way_to_fail() const;
+
   /// Calls `launch(scratch)`. A graph gets scratch of its own, since it may be replayed on any stream.
   template <class Launch>
   void with_scratch(std::uint64_t bytes, const Launch& launch) {

@@ -1,10 +1,10 @@
 #include "jit/transfer.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "jit/gpu.hpp"
+#include "jit/host_copy.hpp"
 #include "jit/per_thread.hpp"
 
 namespace sweep::jit {
@@ -32,8 +32,8 @@ struct Piece {
     const Transfer& whole = piece.transfer;
     const std::int64_t count = std::min(piece.bytes, wanted_bytes(whole) - piece.offset);
     if (count > 0)
-      std::memcpy(whole.to_host ? whole.to + piece.offset : piece.pinned,
-                  whole.from_host ? whole.from + piece.offset : piece.pinned, count);
+      copy_on_threads(whole.to_host ? whole.to + piece.offset : piece.pinned,
+                      whole.from_host ? whole.from + piece.offset : piece.pinned, count);
     hand_over_host_memory();
   }
 
@@ -78,7 +78,9 @@ void enqueue_transfer(Submission& submission, const Transfer& transfer) {
 
 void sweep::detail::download(void* destination, const Region& source, std::size_t bytes) {
   if (bytes == 0) return;
-  if (source.device.is_host()) return static_cast<void>(std::memcpy(destination, source.data, bytes));
+  if (source.device.is_host())
+    return jit::copy_on_threads(static_cast<std::byte*>(destination), static_cast<const std::byte*>(source.data),
+                                static_cast<std::int64_t>(bytes));
   const jit::OutsideCapture scope(source.device);
   // A stream of its own, so that the copy waits for no other work.
   const Stream& stream = jit::per_thread(source.device.ordinal(), [&] { return jit::internal_stream(source.device); });

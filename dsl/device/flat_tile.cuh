@@ -16,6 +16,7 @@ struct FlatTile {
 
   Ticket ticket;
   u32 tiles;
+  i64 first_item;
   i64 warp_first;  // the index of the warp's first item in memory
   u32 warp_count;  // how many of its items are real
   bool is_full;
@@ -23,11 +24,14 @@ struct FlatTile {
   SWEEP_INLINE static u32 tiles_for(i64 length) { return length > 0 ? u64(length - 1) / size + 1 : 1; }
   SWEEP_INLINE static u32 mirrored(u32 index, u32 count) { return mirrored_if(Reverse, index, count); }
 
-  SWEEP_INLINE FlatTile(Ticket taken, i64 length, i64 span = size)
-      : ticket(taken), tiles(WholeRows ? gridDim.x : tiles_for(length)) {
-    const i64 first = mirrored(ticket.index, tiles) * span;
-    warp_first = first + mirrored(warp_index(), Threads / 32) * (32 * Items);
-    warp_count = max(0ll, min((WholeRows ? min(length, first + span) : length) - warp_first, i64(32 * Items)));
+  /// The launch takes `length` items from `origin`.
+  SWEEP_INLINE FlatTile(Ticket taken, i64 length, i64 origin = 0, i64 span = size)
+      : ticket(taken),
+        tiles(WholeRows ? gridDim.x : tiles_for(length)),
+        first_item(origin + mirrored(ticket.index, tiles) * span) {
+    warp_first = first_item + mirrored(warp_index(), Threads / 32) * (32 * Items);
+    const i64 end = WholeRows ? min(origin + length, first_item + span) : origin + length;
+    warp_count = max(0ll, min(end - warp_first, i64(32 * Items)));
     is_full = __all_sync(all_lanes, warp_count == 32 * Items);  // a vote, so that the compiler knows the warp agrees
   }
 
@@ -38,8 +42,7 @@ struct FlatTile {
 
   /// Whether a row ends in this tile, in the direction of the walk.
   SWEEP_INLINE bool ends_a_row(Divisor row) const {
-    const u64 first = mirrored(ticket.index, tiles) * size;
-    return left_over<u64>(Reverse ? first + size - 1 : first + size, row) < size || is_last();
+    return left_over<u64>(first_item + (Reverse ? size - 1 : size), row) < size || is_last();
   }
 
   /// This thread's place in its warp's share, and that share's place in shared memory.
@@ -47,10 +50,10 @@ struct FlatTile {
   SWEEP_INLINE static u32 shared_start() { return warp_index() * WarpBytes; }
 
   template <class Source>
-  SWEEP_INLINE static void prefetch(Source source, i64 length, u32 tiles_ahead) {
+  SWEEP_INLINE static void prefetch(Source source, u32 tiles_ahead, i64 length, i64 origin = 0) {
     const u32 ahead = blockIdx.x + tiles_ahead, tiles = tiles_for(length);
     if (!Source::is_packed || threadIdx.x != Threads - 32 || ahead + 1 >= tiles) return;
-    prefetch_to_l2(source.at(mirrored(ahead, tiles) * size, 0), size * sizeof(typename Source::Item));
+    prefetch_to_l2(source.at(origin + mirrored(ahead, tiles) * size, 0), size * sizeof(typename Source::Item));
   }
 
   /// Calls `step(index, an item of each stream...)` for this thread's real items, in scan order.

@@ -12,6 +12,16 @@ struct Places {
   Place count;
 };
 
+/// A target whose items from place `earlier` on go to the start of its memory, if the chunk has a window on it.
+template <class Target>
+SWEEP_INLINE Target windowed(Target target, const Chunk& chunk, int store, i64 earlier, i64 so_far,
+                             bool is_last_thread) {
+  if (store >= most_windowed_stores || (chunk.windowed_stores >> store & 1) == 0) return target;
+  if (is_last_thread) chunk.kept[store] = {earlier, so_far};
+  target.data -= earlier * sizeof(typename Target::Item);
+  return target;
+}
+
 /// The same within a warp.
 struct Share {
   i64 warp_first;  // the place of the warp's first kept item; `place` and `room` count from it

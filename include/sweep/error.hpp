@@ -40,6 +40,12 @@ class CaptureError : public Error {
   using Error::Error;
 };
 
+/// A progress callback stopped the run. Its destinations hold nothing of meaning.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A device is missing, a driver call failed, or data lives on another device than the work.
 class DeviceError : public Error {
  public:

@@ -16,13 +16,14 @@ using Digest = std::array<std::uint64_t, 2>;
 
 /// One field of the struct that a generated kernel takes.
 struct KernelArgument {
-  enum class Kind : std::uint8_t { address, stride, axes, number, divisor, parameter, scratch, status, report };
+  enum class Kind : std::uint8_t { address, stride, axes, number, divisor, parameter, scratch, status, report, chunk };
 
   Kind kind{};
   int index = none;  // a buffer, the job's axes or number, or a place in the parameters
   int first = none;  // a number: the item that an address points to
   int bytes = 8;
   int offset = 0;
+  int user = none;  // of an address: its step, or its store after all steps
 };
 
 struct Module {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sweep/detail/flat_region.hpp"
+#include "sweep/detail/launch_numbers.hpp"
 #include "sweep/detail/request.hpp"
 #include "sweep/detail/status.hpp"
 
@@ -188,6 +189,7 @@ struct Pass {
   int bound = none;  // a number that the length cannot exceed
   int down = none;   // the line whose stride is the width of the items as a matrix
   bool reverse = false;
+  bool chunked = false;         // its kernel takes a Chunk of the items, with the carries of those before
   bool only_last = false;       // nothing but the last item matters
   bool in_place = false;        // a store overwrites a load
   bool needs_no_fault = false;  // it overwrites an input, which a failed run must leave alone
@@ -225,6 +227,8 @@ struct Plan {
   std::vector<Written> outputs;
   int length_slots = 0;
   bool may_fault = false;
+  bool overwrites_input = false;
+  bool streams = false;  // its large buffers may stay in host memory
 
   [[nodiscard]] bool has_report() const { return may_fault || length_slots > 0; }
   [[nodiscard]] bool guards_inputs() const { return !passes.empty() && passes.back().needs_no_fault; }
@@ -266,6 +270,7 @@ struct Footprint {
   std::uint64_t scratch_bytes;
 };
 
-Footprint footprint_of(const Pass& pass, const Job& job);
+/// `items` are those of a chunk; by default, all.
+Footprint footprint_of(const Pass& pass, const Job& job, std::optional<std::int64_t> items = {});
 
 }  // namespace sweep::detail

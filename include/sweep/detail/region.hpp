@@ -46,6 +46,12 @@ Region allocate_region(Device device, const Shape& shape, std::size_t item_bytes
 /// The same, for work that is about to be enqueued on the context.
 Region allocate_region(Context& context, const Shape& shape, std::size_t item_bytes);
 
+/// A GPU streams a run that has this many bytes in host memory.
+std::int64_t streaming_threshold();
+
+/// Host memory that takes room only where it is written.
+Region reserve_host_region(const Shape& shape, std::size_t item_bytes);
+
 /// Throws if the machine has not that much memory at all. A kernel that overcommits would grant it, and kill us later.
 void require_host_memory(std::int64_t items, std::size_t item_bytes);
 

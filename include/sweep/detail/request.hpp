@@ -47,6 +47,9 @@ struct Counts {
 std::optional<Device> device_of(std::span<const Output> outputs);
 std::optional<Device> device_of(const Job& job);
 
+/// Room for a result of unknown length on its way to the host: on the device, unless it is large and could stream.
+Region region_for_kept(const Node& node, Context& context);
+
 /// `gpu` is null for the host.
 std::shared_ptr<Job> plan(const Request& request, const DeviceLimits* gpu);
 

@@ -111,7 +111,7 @@ class ScanOver {
 
   /// Whether an item is the one that takes up the carry.
   [[nodiscard]] Expression<bool> continues() const {
-    const auto is_first = typed<bool>(edge_node(frame, axis, entry));
+    auto is_first = typed<bool>(edge_node(frame, axis, entry));
     if constexpr (std::same_as<Segments, ByOffsets>) {
       return is_first && typed<bool>(opening_segment_has_items(segments.widened, entry));
     } else if constexpr (!requires { segments.keys; }) {

@@ -40,11 +40,11 @@ struct VectorSink {
     }
   };
 
-  // Items whose number depends on the data wait on the device, so that the vector gets just their size.
+  // Items whose number depends on the data wait elsewhere, so that the vector gets just their size.
   static Slot open(const Node& node, Context& context) {
     if (context.is_capturing())
       throw CaptureError("to_vector cannot be captured, since each run needs a new vector; write sweep::into");
-    if (node.data_dependent) return {allocate_region(context, node.shape, sizeof(T)), {}};
+    if (node.data_dependent) return {region_for_kept(node, context), {}};
     std::vector<Stored> items = host_vector<Stored>(node.shape.size());
     return {Region::row_major(items.data(), Device::host(), node.shape), std::move(items)};
   }

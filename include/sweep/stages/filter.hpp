@@ -30,7 +30,7 @@ auto mask_of(const X& x, const Keep& keep) {
 template <detail::Data X, class Keep>
 auto filter(const X& x, const Keep& mask_or_predicate) {
   const auto mask = detail::mask_of(x, mask_or_predicate);
-  const detail::NodePtr shared = mask.node();
+  const detail::NodePtr& shared = mask.node();
   return detail::each_part(x, [&]<class Part>(const Part& part) {
     using Result = detail::ExpressionOver<typename Part::value_type, Part, decltype(mask)>;
     detail::require_selectable<Result::rank == 1>();

@@ -16,7 +16,7 @@ auto reshape(const X& x, Extents... extents) {
   const std::array<std::int64_t, rank> wanted{static_cast<std::int64_t>(extents)...};
   return detail::each_part(x, [&]<class Part>(const Part& part) {
     using T = typename Part::value_type;
-    const detail::NodePtr node = part.node();
+    const detail::NodePtr& node = part.node();
     const detail::NodePtr reshaped = detail::reshape_node(node, node->known_shape().reshaped(wanted));
     if constexpr (std::same_as<Part, Array<T, Part::rank>>) return Array<T, rank>(reshaped->region);
     else return Expression<T, rank, Part::widest_input>(reshaped);

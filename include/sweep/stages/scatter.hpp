@@ -97,7 +97,7 @@ auto scatter(const X& x, const Indices& indices, const Base& base, const Op& op,
   require_equal_ranks<rank_of<Items> == 0 || rank_of<Items> == rank>();
   if constexpr (keeps_type && mistake == ScanMistake::no_mistake &&
                 are_valid_indices<rank, along == all_axes ? 0 : along, decltype(given)>()) {
-    const NodePtr target = targets.node();
+    const NodePtr& target = targets.node();
     const NodePtr values = first_state<T>(items);
     const NodePtr index = cast<std::int64_t>(given).node();
     const NodePtr places = places_node(target->known_shape(), spread_over(frame_of({index, values}), index), along);

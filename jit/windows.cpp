@@ -18,7 +18,7 @@ class WindowPlanner {
       : job_(job),
         plan_(*job.plan),
         limit_(std::min(memory_limit().value_or(INT64_MAX), static_cast<std::int64_t>(gpu_of(device).memory_bytes))),
-        budget_(std::min(most_slot_bytes, limit_ / (2L * slots))) {}
+        budget_(std::min(most_slot_bytes, limit_ / (4L * slots))) {}
 
   Windows run() && {
     choose_buffers();

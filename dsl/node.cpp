@@ -99,12 +99,16 @@ Node::Loop loop_of(const Node& node) {
 
 }  // namespace
 
+void require_shallow(int depth) {
+  if (depth > deepest_expression)
+    throw Error(
+        fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
+}
+
 NodePtr sealed(Node&& node) {
   for (const NodePtr& operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
   if (node.on_gpu) node.depth = std::max(node.depth, node.on_gpu->depth + 1);
-  if (node.depth > deepest_expression)
-    throw Error(
-        fmt::format("an expression may be {} stages deep; store a part of it with to_array", deepest_expression));
+  require_shallow(node.depth);
   node.loop = loop_of(node);
   return std::make_shared<const Node>(std::move(node));
 }

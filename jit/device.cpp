@@ -56,6 +56,8 @@ Device default_device() {
   return device;
 }
 
+bool detail::is_default_device_chosen() { return scoped_device || !jit::environment("SWEEP_DEVICE").empty(); }
+
 DeviceScope::DeviceScope(Device device) : outer_(std::exchange(scoped_device, device)) {}
 
 DeviceScope::~DeviceScope() { scoped_device = outer_; }

@@ -45,6 +45,13 @@ class Device {
 /// The innermost DeviceScope's device; else SWEEP_DEVICE; else the first GPU; else the host.
 Device default_device();
 
+namespace detail {
+
+/// Whether a DeviceScope or SWEEP_DEVICE names the default device.
+bool is_default_device_chosen();
+
+}  // namespace detail
+
 /// The architectures that the NVRTC in use compiles for, from sm_75 up.
 std::vector<Architecture> supported_architectures();
 

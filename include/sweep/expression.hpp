@@ -56,6 +56,19 @@ Expression(const X&) -> Expression<typename X::value_type, X::rank>;
 
 namespace detail {
 
+struct ShardedTag {};
+
+/// An expression of <sweep/mpi.hpp>, or a zip of them. The stages that take one have an overload there.
+template <class X>
+concept AnySharded = std::derived_from<X, ShardedTag>;
+
+template <class X>
+constexpr void require_unsharded() {
+  static_assert(!AnySharded<X>,
+                "sweep: this does not take a shard: item functions, map, zip, scans, reduce, count, filter and shift "
+                "do, on sharded items; apply it before mpi::shard, or to a result's .local");
+}
+
 template <class T, class... Rest>
 constexpr T largest_of(T first, Rest... rest) {
   ((first = rest > first ? rest : first), ...);

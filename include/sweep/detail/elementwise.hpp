@@ -9,7 +9,10 @@ namespace sweep::detail {
 template <class X>
 struct ElementOfOperand : Lower<X> {};
 
-template <AnyExpression X>
+template <class X>
+concept Deferred = AnyExpression<X> || (AnySharded<X> && requires { typename X::value_type; });
+
+template <Deferred X>
 struct ElementOfOperand<X> {
   using type = typename X::value_type;
 };
@@ -19,7 +22,7 @@ template <class X>
 using ElementOf = typename ElementOfOperand<X>::type;
 
 template <class X>
-concept Lazy = AnyExpression<X> || !std::is_void_v<ModeOf<X>>;
+concept Lazy = Deferred<X> || !std::is_void_v<ModeOf<X>>;
 
 /// What an item function takes.
 template <class X>
@@ -92,7 +95,9 @@ template <class T, class X>
 Expression<T, 0> scalar_expression(const X& x) {
   T value{};
   ScalarArgument argument;
-  if constexpr (AnyParameter<X>) {
+  if constexpr (AnySharded<X>) {
+    require_unsharded<X>();
+  } else if constexpr (AnyParameter<X>) {
     argument = {x.index(), convert_scalar<T, Plain<X>>};
     argument.convert(&x.example(), &value);
   } else {
@@ -126,18 +131,23 @@ void require_no_captured_expression() {
 
 template <class Mode, class X>
 auto in_place_of(const X& x) {
-  if constexpr (AnyExpression<X>) return Lifted<ElementOf<X>, Mode>{};
+  if constexpr (Deferred<X>) return Lifted<ElementOf<X>, Mode>{};
   else return x;
 }
+
+/// <sweep/mpi.hpp> defines it.
+template <class F, class... Ts, class... Xs>
+auto elementwise_on_shards(const Xs&... xs);
 
 /// Applies F, which takes lifted Ts. Expressions give an expression, values a value, and plain numbers a number.
 template <class F, class... Ts, class... Xs>
 auto elementwise(const Xs&... xs) {
-  if constexpr ((AnyExpression<Xs> || ...)) {
-    constexpr bool inside_lambda = ((!AnyExpression<Xs> && Lazy<Xs>) || ...);
+  if constexpr ((Deferred<Xs> || ...)) {
+    constexpr bool inside_lambda = ((!Deferred<Xs> && Lazy<Xs>) || ...);
     require_no_captured_expression<inside_lambda>();
-    if constexpr (!inside_lambda) return map_expressions(OnConverted<F, Ts...>{}, as_expression<Ts>(xs)...);
-    else return OnConverted<F, Ts...>{}(in_place_of<ModeOf<Xs...>>(xs)...);
+    if constexpr (inside_lambda) return OnConverted<F, Ts...>{}(in_place_of<ModeOf<Xs...>>(xs)...);
+    else if constexpr ((AnySharded<Xs> || ...)) return elementwise_on_shards<F, Ts...>(xs...);
+    else return map_expressions(OnConverted<F, Ts...>{}, as_expression<Ts>(xs)...);
   } else if constexpr ((Lazy<Xs> || ...)) {
     return OnConverted<F, Ts...>{}(xs...);
   } else {

@@ -5,6 +5,9 @@
 
 namespace sweep::detail {
 
+/// Throws if an expression of that many stages is too deep to plan.
+void require_shallow(int depth);
+
 // Nodes that compute. Their operands broadcast.
 NodePtr source_node(const Layout* element, Region region);
 NodePtr scalar_node(const Layout* element, const void* value, Literals literals, ScalarArgument argument = {});

@@ -116,13 +116,15 @@ auto write_to(const std::tuple<Sinks...>& sinks, const X& x) {
 /// The destination may overlap any input. A zip takes a zip of arrays, or a `std::tie` of any destinations.
 template <class Destination, detail::Data X, detail::AnyTile... Named>
 auto into(Destination&& destination, const X& x, Named... /*tile*/) {
-  return detail::write_to<Named...>(detail::sinks_of(std::forward<Destination>(destination)), x);
+  using detail::write_to;
+  return write_to<Named...>(detail::sinks_of(std::forward<Destination>(destination)), x);
 }
 
 template <class Destination, detail::AnyTile... Named>
 auto into(Destination&& destination, Named... /*tile*/) {
   return Stage([sinks = detail::sinks_of(std::forward<Destination>(destination))](const auto& x) {
-    return detail::write_to<Named...>(sinks, x);
+    using detail::write_to;
+    return write_to<Named...>(sinks, x);
   });
 }
 

@@ -27,12 +27,13 @@ struct ArraySink {
 /// The items as a new array on the device that computes them. After a filter it keeps room for every input item.
 template <detail::Data X, detail::AnyTile... Named>
 auto to_array(const X& x, Named... /*tile*/) {
-  return detail::fresh_result<detail::ArraySink, Named...>(x);
+  using detail::fresh_result;
+  return fresh_result<detail::ArraySink, Named...>(x);
 }
 
 template <detail::AnyTile... Named>
-auto to_array(Named... /*tile*/) {
-  return Stage([](const auto& x) { return detail::fresh_result<detail::ArraySink, Named...>(x); });
+auto to_array(Named... tile) {
+  return Stage([tile...](const auto& x) { return to_array(x, tile...); });
 }
 
 }  // namespace sweep

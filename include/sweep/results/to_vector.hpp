@@ -55,12 +55,13 @@ struct VectorSink {
 /// The items as a `std::vector`, in row-major order.
 template <detail::Data X, detail::AnyTile... Named>
 auto to_vector(const X& x, Named... /*tile*/) {
-  return detail::fresh_result<detail::VectorSink, Named...>(x);
+  using detail::fresh_result;
+  return fresh_result<detail::VectorSink, Named...>(x);
 }
 
 template <detail::AnyTile... Named>
-auto to_vector(Named... /*tile*/) {
-  return Stage([](const auto& x) { return detail::fresh_result<detail::VectorSink, Named...>(x); });
+auto to_vector(Named... tile) {
+  return Stage([tile...](const auto& x) { return to_vector(x, tile...); });
 }
 
 }  // namespace sweep

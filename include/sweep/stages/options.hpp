@@ -13,6 +13,9 @@ enum class OptionKind : std::uint8_t { reverse, init, carry, axis, segments };
 template <class X>
 concept ScanOption = std::same_as<decltype(X::option_kind), const OptionKind>;
 
+template <class X>
+concept NoScanOption = !ScanOption<X>;
+
 }  // namespace detail
 
 struct Reverse {

@@ -72,8 +72,7 @@ auto recurrence_with(const A& a, const B& b, const Options&... options) {
 }  // namespace detail
 
 /// `h = a * h + b` at each item, from `init` or 0. Either of `a` and `b` may be one number.
-template <class Accumulator = void, class A, class B, class... Options>
-  requires(!detail::ScanOption<B>)
+template <class Accumulator = void, class A, detail::NoScanOption B, class... Options>
 auto recurrence(const A& a, const B& b, const Options&... options) {
   return detail::recurrence_with<Accumulator>(detail::operand_of(a), detail::operand_of(b), options...);
 }

@@ -78,16 +78,21 @@ constexpr bool is_valid_scan() {
   else return false;
 }
 
+/// Where segments start from their first item, a carry goes into the item that continues it.
+template <class Op, class T>
+NodePtr continued_by(const Op& op, const Expression<bool>& continues, const Expression<T>& carry,
+                     const Expression<T>& items) {
+  return where(continues, cast<T>(map_expressions(op, carry, items)), items).node();
+}
+
 template <bool Exclusive, class Item, class T, class X, class Op, class... Options>
 NodePtr operator_scan(const ScanOver<T, X, Options...>& form, const Op& op) {
   const NodePtr otherwise = default_init<T, Exclusive>(op);
   if constexpr (has_option<OptionKind::carry, Options...> && has_option<OptionKind::segments, Options...> &&
                 !has_option<OptionKind::init, Options...> && !HasIdentity<Op, T>) {
-    // The other segments start from their first item, so the carry goes into the first item too.
-    const auto items = cast<T>(typed<Item>(form.items[0]));
-    const auto continued = cast<T>(map_expressions(op, typed<T>(form.carried()), items));
-    return form.template scan<T>(OperatorRule<Op, T>{op}, {where(form.continues(), continued, items).node()}, nullptr,
-                                 false);
+    const NodePtr items =
+        continued_by(op, form.continues(), typed<T>(form.carried()), cast<T>(typed<Item>(form.items[0])));
+    return form.template scan<T>(OperatorRule<Op, T>{op}, {items}, nullptr, false);
   } else {
     return form.template scan<Item>(OperatorRule<Op, T>{op}, form.items, form.start(otherwise), Exclusive);
   }
@@ -101,11 +106,6 @@ auto scan_with(const X& x, const Op& op, const Options&... options) {
   else return typename Form::Result();
 }
 
-template <class Named, bool Exclusive, class Op, class... Options>
-auto scan_stage(const Op& op, const Options&... options) {
-  return Stage([op, options...](const auto& x) { return scan_with<Named, Exclusive>(single(x), op, options...); });
-}
-
 }  // namespace detail
 
 /// Item i is `op` over the items up to and including i. `scan<T>` accumulates in T.
@@ -117,7 +117,7 @@ auto scan(const X& x, const Op& op, const Options&... options) {
 template <class Accumulator = void, class Op, class... Options>
   requires(!detail::Data<Op>)
 auto scan(const Op& op, const Options&... options) {
-  return detail::scan_stage<Accumulator, false>(op, options...);
+  return Stage([op, options...](const auto& x) { return scan<Accumulator>(x, op, options...); });
 }
 
 /// Item i is `op` over the items before i. The first is `init`, or the operator's identity.
@@ -129,7 +129,7 @@ auto exclusive_scan(const X& x, const Op& op, const Options&... options) {
 template <class Accumulator = void, class Op, class... Options>
   requires(!detail::Data<Op>)
 auto exclusive_scan(const Op& op, const Options&... options) {
-  return detail::scan_stage<Accumulator, true>(op, options...);
+  return Stage([op, options...](const auto& x) { return exclusive_scan<Accumulator>(x, op, options...); });
 }
 
 }  // namespace sweep

@@ -14,16 +14,23 @@ Expression<bool> is_near(End end, std::uint64_t distance, const Form& form, cons
   return cast<std::uint64_t>(typed<std::int64_t>(distance_node(frame, Form::axis, end, heads))) < distance;
 }
 
+/// If not, it has said why.
 template <class X, class Fill, class... Options>
-auto shift_with(const X& x, std::int64_t k, const Fill& fill, const Options&... options) {
+constexpr bool is_valid_shift() {
   using T = typename X::value_type;
-  using Form = ScanOver<T, X, Options...>;
   constexpr bool has_state = has_option<OptionKind::init, Options...> || has_option<OptionKind::carry, Options...>;
   constexpr bool fills = same_structure<T, ElementOf<Fill>>();
   static_assert(!has_state, "sweep: shift has no state; pass the value as its fill");
   static_assert(fills, "sweep: shift's fill must convert to the items; pass a value of their type");
   require_equal_ranks<rank_of<Fill> == 0 || rank_of<Fill> == X::rank>();
-  if constexpr (!has_state && fills && Form::is_valid()) {
+  return !has_state && fills && ScanOver<T, X, Options...>::is_valid();
+}
+
+template <class X, class Fill, class... Options>
+auto shift_with(const X& x, std::int64_t k, const Fill& fill, const Options&... options) {
+  using T = typename X::value_type;
+  using Form = ScanOver<T, X, Options...>;
+  if constexpr (is_valid_shift<X, Fill, Options...>()) {
     const Form form({x.node()}, options...);
     const NodePtr frame = Form::has_segments ? form.frame : form.items[0];
     const NodePtr items = spread_over(frame, form.items[0]);

@@ -39,11 +39,12 @@ inline constexpr bool is_zip<Zip<Xs...>> = true;
 
 /// What a stage's first argument can be. A bare host range counts only so that the error can name `from`.
 template <class X>
-concept Data = AnyExpression<X> || is_zip<X> || HostRange<const X>;
+concept Data = AnyExpression<X> || is_zip<X> || AnySharded<X> || HostRange<const X>;
 
 template <class X>
 void require_data() {
-  static_assert(AnyExpression<X> || is_zip<X>,
+  require_unsharded<X>();
+  static_assert(AnyExpression<X> || is_zip<X> || AnySharded<X>,
                 "sweep: a stage takes an expression, an array or a view; wrap host data in sweep::from(range)");
 }
 
@@ -75,11 +76,16 @@ auto joined(const Xs&... xs) {
   return std::apply([](const auto&... parts) { return zip(parts...); }, std::tuple_cat(parts_of(xs)...));
 }
 
+template <bool IsSingle>
+void require_single() {
+  static_assert(IsSingle,
+                "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+}
+
 /// The lone expression that a scan takes.
 template <class X>
 auto single(const X& x) {
-  static_assert(!is_zip<X>,
-                "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  require_single<!is_zip<X>>();
   return unpack(x, [](const auto& first, const auto&...) { return first; });
 }
 

@@ -4,6 +4,7 @@ project(sweep VERSION 0.1.0 DESCRIPTION "Fused scan pipelines for GPUs" LANGUAGE
 option(SWEEP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SWEEP_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SWEEP_BENCHMARK "Build the benchmark, which needs nvcc" OFF)
+option(SWEEP_MPI "Provide sweep::mpi if there is an MPI" ON)
 option(SWEEP_WARNINGS_AS_ERRORS "Make warnings in sweep's own code errors" OFF)
 
 if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12) OR
@@ -36,6 +37,7 @@ sweep_enable_warnings(sweep)
 
 add_subdirectory(dsl)
 add_subdirectory(jit)
+include(cmake/Mpi.cmake)
 include(cmake/Install.cmake)
 
 if(SWEEP_EXAMPLES)

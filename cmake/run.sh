@@ -57,6 +57,13 @@ need_googletest() {
   need libgmock-dev has_header gmock/gmock.h
 }
 
+has_mpi() { has_command mpicxx && has_command mpiexec; }
+
+need_mpi() {
+  need libopenmpi-dev has_mpi
+  need openmpi-bin has_mpi
+}
+
 # A failure is not final: CMake may yet find the libraries, as through CMAKE_PREFIX_PATH, and says so if it does not.
 install_missing() {
   ((${#missing[@]})) || return 0

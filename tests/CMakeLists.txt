@@ -21,6 +21,9 @@ add_test(NAME Folders.IncludeOnlyWhatTheyMay
 
 add_subdirectory(compile_fail)
 add_subdirectory(package)
+if(TARGET sweep::mpi)
+  add_subdirectory(mpi)
+endif()
 if(SWEEP_EXAMPLES)
   add_subdirectory(examples)
 endif()

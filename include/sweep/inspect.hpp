@@ -11,7 +11,8 @@ concept Inspectable = Data<X> || requires(const X& x) { x.plan_for(nullptr); };
 
 template <Inspectable X>
 auto plan_of(const X& x, const DeviceLimits& gpu) {
-  if constexpr (Data<X>) return to_array(x).plan_for(&gpu);
+  if constexpr (AnySharded<X>) return plan_of(single(x), gpu);  // which reports it
+  else if constexpr (Data<X>) return to_array(x).plan_for(&gpu);
   else return x.plan_for(&gpu);
 }
 

@@ -9,6 +9,10 @@
 #include <tuple>
 #include <vector>
 
+#ifdef SWEEP_TEST_SHARDS
+#include <sweep/mpi.hpp>
+#endif
+
 namespace sw = sweep;
 
 template <class T>

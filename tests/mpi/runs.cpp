@@ -42,7 +42,8 @@ TEST(ShardedResults, EachPartOfAZipHasItsOwnPlace) {
   const auto x = shard(sw::from(own_places()));
   std::vector<std::int64_t> even(own_rank() + 1);
   std::vector<std::int64_t> number(1);
-  const auto [kept, counted] = (sw::zip(sw::filter(x, x % 2 == 0), sw::count(x)) | sw::into(std::tie(even, number))).sync();
+  const auto [kept, counted] =
+      (sw::zip(sw::filter(x, x % 2 == 0), sw::count(x)) | sw::into(std::tie(even, number))).sync();
   EXPECT_EQ(kept.offset, items_before(own_rank()) / 2);
   EXPECT_EQ(kept.total, items_before(rank_count()) / 2);
   even.resize(kept.local);
@@ -53,7 +54,8 @@ TEST(ShardedResults, EachPartOfAZipHasItsOwnPlace) {
 TEST(ShardedResults, KeepToTheirCommunicator) {
   const auto alone = sw::mpi::shard(MPI_COMM_SELF, sw::from(ones()));
   EXPECT_EQ(sw::to_vector(sw::scan(alone, sw::plus)).sync().local.back(), own_rank() + 1);
-  EXPECT_THAT([&] { sw::to_vector(alone + shard(sw::from(ones()))).sync(); }, throws<sw::Error>("share a communicator"));
+  EXPECT_THAT([&] { sw::to_vector(alone + shard(sw::from(ones()))).sync(); },
+              throws<sw::Error>("share a communicator"));
   EXPECT_THAT([] { sw::to_vector(sw::mpi::shard(MPI_COMM_NULL, sw::from(ones()))).sync(); },
               throws<sw::Error>("intracommunicator"));
 }
@@ -77,7 +79,8 @@ TEST(ShardedErrors, AFaultOnOneRankReachesAllAndLaterRunsWork) {
   std::vector<int> divisors = ones();
   const auto quotients = 1 / shard(sw::from(divisors));
   if (is_last_rank()) divisors.back() = 0;
-  const auto fails = testing::AllOf(throws<sw::DataError>(from_last_rank("")), throws<sw::DataError>("division by zero"));
+  const auto fails =
+      testing::AllOf(throws<sw::DataError>(from_last_rank("")), throws<sw::DataError>("division by zero"));
   EXPECT_THAT([&] { sw::to_vector(quotients).sync(); }, fails);
   EXPECT_THAT([&] { sw::to_vector(sw::scan(quotients, sw::plus)).sync(); }, fails);
   divisors.back() = 1;
@@ -96,7 +99,8 @@ TEST(ShardedErrors, AShardOfOneItemDoesNotBroadcast) {
   const auto fails = throws<sw::ShapeError>(from_last_rank("operands are split differently"));
   EXPECT_THAT([&] { sw::to_vector(x + y).sync(); }, fails);
   EXPECT_THAT([&] { sw::to_vector(sw::scan(x, sw::plus, sw::by_flags(y))).sync(); }, fails);
-  EXPECT_THAT([&] { sw::to_vector(sw::filter(x, x) + y).sync(); }, throws<sw::ShapeError>("only one of them is filtered"));
+  EXPECT_THAT([&] { sw::to_vector(sw::filter(x, x) + y).sync(); },
+              throws<sw::ShapeError>("only one of them is filtered"));
 }
 
 TEST(ShardedErrors, AnOrdinaryOperandHasOneRow) {
@@ -116,8 +120,9 @@ TEST(ShardedErrors, AReductionOfNothingNeedsAStart) {
 TEST(ShardedErrors, RanksMustAgreeOnRowsAndOnTheExpression) {
   if (rank_count() == 1) GTEST_SKIP() << "one rank cannot disagree";
   const auto uneven = shard(sw::from(ones(6), is_last_rank() ? 3 : 2, is_last_rank() ? 2 : 3));
-  EXPECT_THAT([&] { sw::to_vector(sw::scan(uneven, sw::plus, sw::axis<0>)).sync(); },
-              throws<sw::ShapeError>("rank 0 has rows of (3), and rank " + std::to_string(rank_count() - 1) + " of (2)"));
+  EXPECT_THAT(
+      [&] { sw::to_vector(sw::scan(uneven, sw::plus, sw::axis<0>)).sync(); },
+      throws<sw::ShapeError>("rank 0 has rows of (3), and rank " + std::to_string(rank_count() - 1) + " of (2)"));
 
   auto x = shard(sw::from(own_places()));
   if (is_last_rank()) x = sw::scan(x, sw::plus);

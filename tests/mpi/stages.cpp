@@ -46,7 +46,9 @@ TEST(ShardedScan, KeysCrossRanks) {
 
 TEST(ShardedScan, InitStartsEverySegmentInReverse) {
   expect_as_unsplit(
-      [](auto x, auto key) { return sw::exclusive_scan(x, compose_words, sw::by_flags(key), sw::reverse, sw::init(7U)); },
+      [](auto x, auto key) {
+        return sw::exclusive_scan(x, compose_words, sw::by_flags(key), sw::reverse, sw::init(7U));
+      },
       words(), keys());
 }
 
@@ -68,9 +70,9 @@ TEST(ShardedScan, TakesAllAxesAsOneLine) {
 }
 
 TEST(ShardedRecurrence, RestartsFromInit) {
-  expect_as_unsplit(
-      [](auto a, auto b, auto key) { return b | sw::recurrence<std::uint32_t>(a | 1U, sw::by_flags(key), sw::init(5U)); },
-      words(), words(length, 2), keys());
+  expect_as_unsplit([](auto a, auto b,
+                       auto key) { return b | sw::recurrence<std::uint32_t>(a | 1U, sw::by_flags(key), sw::init(5U)); },
+                    words(), words(length, 2), keys());
 }
 
 TEST(ShardedRecurrence, ZeroOutlastsGainsThatOverflow) {
@@ -80,7 +82,8 @@ TEST(ShardedRecurrence, ZeroOutlastsGainsThatOverflow) {
 }
 
 TEST(ShardedReduce, IsWholeOnEachRankAndFeedsLaterStages) {
-  expect_as_unsplit([](auto x) { return sw::scan(x, compose_words, sw::init(x | sw::reduce(compose_words))); }, words());
+  expect_as_unsplit([](auto x) { return sw::scan(x, compose_words, sw::init(x | sw::reduce(compose_words))); },
+                    words());
 }
 
 TEST(ShardedReduce, GivesInitForNoItemsInEachColumn) {

@@ -8,7 +8,7 @@ execute_process(
   COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_LIST_DIR}/consumer ${SCRATCH}/build
           --build-generator ${GENERATOR}
           --build-options -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix -DCMAKE_CXX_COMPILER=${COMPILER}
-                          -DCMAKE_CXX_FLAGS=${FLAGS} -DBoost_DIR=${BOOST}
+                          -DCMAKE_CXX_FLAGS=${FLAGS} -DBoost_DIR=${BOOST} -DHAS_MPI=${HAS_MPI}
           --test-command consumer
   COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${SCRATCH})

@@ -30,7 +30,8 @@ struct Scanner {
   /// `heads` and `init` may be null.
   [[nodiscard]] NodePtr scan(const Course& course, std::vector<NodePtr> operands, const NodePtr& heads,
                              const NodePtr& init, bool exclusive = false) const {
-    if (heads) operands.push_back((typed<bool>(edge_node(heads, course.axis, course.entry)) || typed<bool>(heads)).node());
+    if (heads)
+      operands.push_back((typed<bool>(edge_node(heads, course.axis, course.entry)) || typed<bool>(heads)).node());
     if (init) operands.push_back(init);
     return scan_node(element, body, std::move(operands),
                      {exclusive, course.entry == End::last, heads != nullptr, init != nullptr}, course.axis);
@@ -76,9 +77,10 @@ inline NodePtr state_after(std::span<const Message> ranks, const Course& course,
   }
   const Shape shape = course.axis == all_axes ? Shape::of(rows) : built[summing.items]->shape.with_extent(0, rows);
   const NodePtr init = built[summing.init];
-  const NodePtr states = summing.join.scan(course, {host_node(summing.join.element, std::move(sums), shape)},
-                                           course.heads ? host_node(layout_of<bool>(), std::move(restarts), shape) : nullptr,
-                                           init ? evaluated(init) : nullptr);
+  const NodePtr states =
+      summing.join.scan(course, {host_node(summing.join.element, std::move(sums), shape)},
+                        course.heads ? host_node(layout_of<bool>(), std::move(restarts), shape) : nullptr,
+                        init ? evaluated(init) : nullptr);
   return evaluated(ends_node(states, course.axis, course.exit(), if_empty));
 }
 

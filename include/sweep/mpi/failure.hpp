@@ -20,9 +20,10 @@ inline constexpr ErrorClass error_class{
     [](const std::exception* error) { return dynamic_cast<const Caught*>(error) != nullptr; },
     [](const std::string& text) { throw Thrown(text); }};
 
-inline constexpr std::array error_classes{
-    error_class<ShapeError>,   error_class<DataError>,    error_class<OutOfMemory>, error_class<std::bad_alloc, OutOfMemory>,
-    error_class<CompileError>, error_class<CaptureError>, error_class<DeviceError>, error_class<std::exception, Error>};
+inline constexpr std::array error_classes{error_class<ShapeError>,   error_class<DataError>,
+                                          error_class<OutOfMemory>,  error_class<std::bad_alloc, OutOfMemory>,
+                                          error_class<CompileError>, error_class<CaptureError>,
+                                          error_class<DeviceError>,  error_class<std::exception, Error>};
 
 struct Failure {
   std::size_t error_class;  // a place in `error_classes`

@@ -44,6 +44,8 @@ class Fetch : public Runnable<Fetch> {
 
 /// A node that owns its items. A single one becomes a kernel argument.
 inline NodePtr host_node(const Layout* element, Bytes bytes, const Shape& shape) {
+  if (std::ssize(bytes) != shape.size() * element->size)
+    throw ShapeError("another rank sent carries of another size; all must run the same expression");
   if (shape.rank() == 0) return scalar_node(element, bytes.data(), Literals::arguments);
   const auto owner = std::make_shared<const Bytes>(std::move(bytes));
   return source_node(element, Region::row_major(owner->data(), Device::host(), shape, owner));

@@ -16,7 +16,9 @@ using Message = std::vector<Bytes>;
 template <class T>
 concept Sendable = std::is_trivially_copyable_v<T>;
 
-inline void append(Bytes& bytes, std::span<const std::byte> more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+inline void append(Bytes& bytes, std::span<const std::byte> more) {
+  bytes.insert(bytes.end(), more.begin(), more.end());
+}
 
 template <Sendable T>
 Bytes bytes_of(const T& value) {

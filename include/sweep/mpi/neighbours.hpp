@@ -24,7 +24,8 @@ inline Field rows_at(End end, std::int64_t reach, const NodePtr& items, int axis
     return Field::of(ends_node(items, axis, end, zero_like(items)));
   const std::int64_t extent = Along(items->shape, axis).extent;
   const std::int64_t rows = std::min(reach, extent - 1) + 1;
-  if (items->data_dependent) return Field::of(filter_node(items, (distance_to(end, items, axis) <= reach).node()), rows);
+  if (items->data_dependent)
+    return Field::of(filter_node(items, (distance_to(end, items, axis) <= reach).node()), rows);
   return Field::of(
       slice_node(axis == all_axes ? flattened(items) : items, end == End::first ? 0 : extent - rows, rows));
 }
@@ -38,7 +39,8 @@ inline Bytes rows_beyond(End end, std::int64_t reach, const NodePtr& items, int 
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     const Message& message = ranks[end == End::last ? k : ranks.size() - 1 - k];
     const std::size_t sent = std::min(message[1].size(), value_of<std::size_t>(message[0]) * item_bytes);
-    for (std::size_t taken = 0; taken < sent && std::cmp_less_equal(rows.size() / row_bytes, reach); taken += row_bytes)
+    for (std::size_t taken = 0; taken + row_bytes <= sent && std::cmp_less_equal(rows.size() / row_bytes, reach);
+         taken += row_bytes)
       append(rows, std::span(message[1]).subspan(end == End::last ? taken : sent - taken - row_bytes, row_bytes));
   }
   return rows;
@@ -54,7 +56,8 @@ NodePtr from_beyond(End end, std::int64_t reach, const NodePtr& items, int axis,
   const auto table = typed<T>(host_node(items->element, std::move(rows), Shape::of(size)));
   const auto wanted = reach - distance_to(end, items, axis);
   Expression<std::int64_t> place = wanted;
-  if (axis != all_axes) place = place * row.size() + typed<std::int64_t>(strided_iota_node(row, row.row_major_strides()));
+  if (axis != all_axes)
+    place = place * row.size() + typed<std::int64_t>(strided_iota_node(row, row.row_major_strides()));
   return where(wanted < size / row.size(), at(table, place), typed<T>(fill)).node();
 }
 

@@ -4,7 +4,6 @@
 #include "sweep/detail/scan_over.hpp"
 #include "sweep/mpi/sharded.hpp"
 
-
 namespace sweep::detail::shards {
 
 /// An option that holds shards.

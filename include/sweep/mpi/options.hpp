@@ -13,7 +13,8 @@ constexpr bool crosses_ranks() {
     return false;
   } else {
     using Segments = OptionOf<OptionKind::segments, Options...>;
-    constexpr bool crosses = Rank > 0 && (axis_among<Rank, Options...> == 0 || axis_among<Rank, Options...> == all_axes);
+    constexpr bool crosses =
+        Rank > 0 && (axis_among<Rank, Options...> == 0 || axis_among<Rank, Options...> == all_axes);
     constexpr bool has_carry = has_option<OptionKind::carry, Options...>;
     constexpr bool segments_fit = !crosses || std::same_as<Segments, Absent> || ShardedOption<Segments>;
     static_assert(!has_carry, "sweep: a scan of shards takes no carry; pass the first state as sweep::init");

@@ -44,7 +44,7 @@ struct Origin {
 
 struct Recipe {
   std::vector<RecipePtr> operands;
-  bool is_split = false;  // otherwise it is whole on each rank
+  bool is_split = false;                                  // otherwise it is whole on each rank
   std::function<std::vector<Field>(const Built&)> offer;  // empty unless it needs an exchange
   std::function<NodePtr(const Built&, const Received&)> build;
   std::optional<Origin> origin;

@@ -11,9 +11,10 @@ RecipePtr reduce_across(const RecipePtr& items, const RecipePtr& frame, const Op
   const Course course = course_of<T, Rank>(entry_among<Options...>, frame, default_init<T, false>(op), options...);
   if constexpr (has_option<OptionKind::segments, Options...>) {
     const RecipePtr scanned = scan_across<T>(op, course, items, false);
-    const RecipePtr tails = (find_option<OptionKind::segments>(options...).boundaries(frame, course.axis, course.exit()) ||
-                             Sharded<bool>(outer_edge(course.exit(), frame, course.axis)))
-                                .recipe();
+    const RecipePtr tails =
+        (find_option<OptionKind::segments>(options...).boundaries(frame, course.axis, course.exit()) ||
+         Sharded<bool>(outer_edge(course.exit(), frame, course.axis)))
+            .recipe();
     return local_recipe({scanned, tails}, true, [=](const Built& built) {
       return filter_node(flattened(built[scanned]), flattened(built[tails]));
     });

@@ -10,10 +10,14 @@ namespace detail::shards {
 
 /// `items` over the whole of a frame.
 inline RecipePtr spread(const RecipePtr& frame, const RecipePtr& items) {
-  return local_recipe({frame, items}, true, [=](const Built& built) { return spread_over(built[frame], built[items]); });
+  return local_recipe({frame, items}, true,
+                      [=](const Built& built) { return spread_over(built[frame], built[items]); });
 }
 
+template <int LeastRank>
 struct ShardedSegments {
+  static_assert(LeastRank > 0, "sweep: one value cuts no shard into segments; give keys and flags the items' rank");
+
   static constexpr auto option_kind = OptionKind::segments;
 
   // Only a stage on ordinary items asks.
@@ -22,7 +26,7 @@ struct ShardedSegments {
 };
 
 template <AnySharded... Keys>
-struct ShardedKeys : ShardedSegments {
+struct ShardedKeys : ShardedSegments<std::min({Keys::rank...})> {
   ShardedZip<Keys...> columns;
 
   [[nodiscard]] auto on_this_rank(const Built& built) const { return by_key(localized(columns, built)); }
@@ -38,7 +42,7 @@ struct ShardedKeys : ShardedSegments {
 };
 
 template <AnySharded Heads>
-struct ShardedFlags : ShardedSegments {
+struct ShardedFlags : ShardedSegments<Heads::rank> {
   Heads columns;
 
   [[nodiscard]] auto on_this_rank(const Built& built) const { return by_flags(localized(columns, built)); }
@@ -54,8 +58,9 @@ struct ShardedFlags : ShardedSegments {
 template <detail::AnySharded Key, detail::AnySharded... Keys>
 auto by_key(const Key& key, const Keys&... keys) {
   using namespace detail::shards;
-  return std::apply([]<class... Parts>(const Parts&... parts) { return ShardedKeys<Parts...>{{}, ShardedZip(parts...)}; },
-                    std::tuple_cat(parts_of(key), parts_of(keys)...));
+  return std::apply(
+      []<class... Parts>(const Parts&... parts) { return ShardedKeys<Parts...>{{}, ShardedZip(parts...)}; },
+      std::tuple_cat(parts_of(key), parts_of(keys)...));
 }
 
 template <detail::AnySharded Heads>

@@ -9,7 +9,7 @@ template <detail::Data X>
 auto run_lengths(const X& x) {
   using namespace detail;
   const Expression<bool> tails = run_boundaries(x, End::last);
-  return joined(filter(x, tails),
+  return joined(sweep::filter(x, tails),
                 typed<std::int64_t>(run_counts_node(run_boundaries(x, End::first).node(), tails.node())));
 }
 

@@ -55,6 +55,7 @@ auto unpack(const X& x, const F& f) {
   if constexpr (is_zip<X>) return std::apply(f, x.parts());
   else if constexpr (AnyExpression<X>) return f(x);
   else if constexpr (HostRange<const X>) return f(from(x));
+  else if constexpr (AnySharded<X> && requires { X::rank; }) return f(Expression<typename X::value_type, X::rank>());
   else return f(Expression<int>());
 }
 
@@ -78,8 +79,7 @@ auto joined(const Xs&... xs) {
 
 template <bool IsSingle>
 void require_single() {
-  static_assert(IsSingle,
-                "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  static_assert(IsSingle, "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
 }
 
 /// The lone expression that a scan takes.

@@ -62,9 +62,9 @@ struct ShardedTag {};
 template <class X>
 concept AnySharded = std::derived_from<X, ShardedTag>;
 
-template <class X>
+template <bool Unsharded>
 constexpr void require_unsharded() {
-  static_assert(!AnySharded<X>,
+  static_assert(Unsharded,
                 "sweep: this does not take a shard: item functions, map, zip, scans, reduce, count, filter and shift "
                 "do, on sharded items; apply it before mpi::shard, or to a result's .local");
 }

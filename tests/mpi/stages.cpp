@@ -113,6 +113,11 @@ TEST(ShardedShift, ReachesPastShortAndEmptyNeighbours) {
     expect_as_unsplit([k](auto x) { return x | sw::shift(k, 9U); }, words());
 }
 
+TEST(ShardedShift, FindsTheNeighboursOfFilteredItems) {
+  for (const std::int64_t k : {1, -1})
+    expect_as_unsplit([k](auto x) { return sw::shift(sw::filter(x, x > 1U << 31), k, 9U); }, words());
+}
+
 TEST(ShardedShift, MovesRows) {
   expect_as_unsplit([](auto x) { return sw::shift(x, 3, 9U, sw::axis<0>, sw::reverse); }, matrix(20));
 }

@@ -96,7 +96,7 @@ Expression<T, 0> scalar_expression(const X& x) {
   T value{};
   ScalarArgument argument;
   if constexpr (AnySharded<X>) {
-    require_unsharded<X>();
+    require_unsharded<!AnySharded<X>>();
   } else if constexpr (AnyParameter<X>) {
     argument = {x.index(), convert_scalar<T, Plain<X>>};
     argument.convert(&x.example(), &value);

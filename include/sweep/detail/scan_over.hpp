@@ -69,7 +69,8 @@ class ScanOver {
 
   /// If not, it has said why.
   static constexpr bool is_valid() {
-    if constexpr (!are_valid_options<Options...>() || axis == no_axis) {
+    require_unsharded<!ShardedOption<Segments>>();
+    if constexpr (!are_valid_options<Options...>() || axis == no_axis || ShardedOption<Segments>) {
       return false;
     } else {
       constexpr bool ranks = !has_segments || requires { requires Segments::template fits<X::rank>; };

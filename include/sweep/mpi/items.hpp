@@ -12,10 +12,11 @@ auto elementwise_on_shards(const Xs&... xs) {
   return shards::on_each_rank([](const auto&... local) { return elementwise<F, Ts...>(local...); }, xs...);
 }
 
-template <Deferred X>
+/// An ordinary expression becomes one that is whole on each rank.
+template <Data X>
 auto as_sharded(const X& x) {
   if constexpr (AnySharded<X>) return x;
-  else return shards::on_each_rank(Unchanged{}, x);
+  else return shards::on_each_rank(Unchanged{}, single(x));
 }
 
 }  // namespace detail
@@ -47,7 +48,7 @@ auto filter(const X& x, const Keep& mask_or_predicate) {
 /// A table must be whole on each rank, so this only reports the mistake.
 template <detail::AnySharded Table, detail::Operand... Indices>
 auto at(const Table& table, const Indices&... /*indices*/) {
-  detail::require_unsharded<Table>();
+  detail::require_unsharded<!detail::AnySharded<Table>>();
   return table;
 }
 

@@ -20,7 +20,8 @@ inline Expression<std::int64_t> distance_to(End end, const NodePtr& items, int a
 /// The rows at one end of a shard: at most `1 + reach`, and of no meaning past its count.
 inline Field rows_at(End end, std::int64_t reach, const NodePtr& items, int axis) {
   if (items->shape.size() == 0) return {};
-  if (reach == 0 && (items->data_dependent || items->loop != Node::Loop::no_loop))
+  // A loop can keep one end without storing the rest. Of a filter's items it knows only the last.
+  if (reach == 0 && (items->data_dependent ? end == End::last : items->loop != Node::Loop::no_loop))
     return Field::of(ends_node(items, axis, end, zero_like(items)));
   const std::int64_t extent = Along(items->shape, axis).extent;
   const std::int64_t rows = std::min(reach, extent - 1) + 1;

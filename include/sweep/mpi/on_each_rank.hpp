@@ -6,10 +6,6 @@
 
 namespace sweep::detail::shards {
 
-/// An option that holds shards.
-template <class X>
-concept ShardedOption = ScanOption<X> && requires(const X& option, const Built& built) { option.on_this_rank(built); };
-
 /// An argument of a stage, with this rank's own items in place of each shard.
 template <class X>
 auto localized(const X& x, const Built& built) {

@@ -19,10 +19,7 @@ struct ShardedSegments {
   static_assert(LeastRank > 0, "sweep: one value cuts no shard into segments; give keys and flags the items' rank");
 
   static constexpr auto option_kind = OptionKind::segments;
-
-  // Only a stage on ordinary items asks.
-  template <int Rank>
-  static constexpr bool fits = (require_unsharded<Sharded<bool, Rank>>(), true);
+  static constexpr bool holds_shards = true;
 };
 
 template <AnySharded... Keys>
@@ -55,12 +52,12 @@ struct ShardedFlags : ShardedSegments<Heads::rank> {
 
 }  // namespace detail::shards
 
-template <detail::AnySharded Key, detail::AnySharded... Keys>
+template <detail::AnySharded Key, detail::Data... Keys>
 auto by_key(const Key& key, const Keys&... keys) {
   using namespace detail::shards;
   return std::apply(
       []<class... Parts>(const Parts&... parts) { return ShardedKeys<Parts...>{{}, ShardedZip(parts...)}; },
-      std::tuple_cat(parts_of(key), parts_of(keys)...));
+      std::tuple_cat(parts_of(key), parts_of(detail::as_sharded(keys))...));
 }
 
 template <detail::AnySharded Heads>

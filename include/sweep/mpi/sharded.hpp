@@ -28,7 +28,7 @@ class Sharded : public detail::ShardedTag {
  private:
   template <class Result>
   static Result refused() {
-    detail::require_unsharded<Sharded>();
+    detail::require_unsharded<!detail::AnySharded<Sharded>>();
     return {};
   }
 

@@ -16,6 +16,9 @@ concept ScanOption = std::same_as<decltype(X::option_kind), const OptionKind>;
 template <class X>
 concept NoScanOption = !ScanOption<X>;
 
+template <class X>
+concept ShardedOption = ScanOption<X> && X::holds_shards;
+
 }  // namespace detail
 
 struct Reverse {

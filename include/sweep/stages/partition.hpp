@@ -9,7 +9,7 @@ namespace sweep {
 template <detail::Data X, class Keep>
 auto partition(const X& x, const Keep& mask_or_predicate) {
   const auto mask = detail::mask_of(x, mask_or_predicate);
-  return detail::joined(filter(x, mask), filter(x, !mask));
+  return detail::joined(sweep::filter(x, mask), sweep::filter(x, !mask));
 }
 
 template <class Keep>

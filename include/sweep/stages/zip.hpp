@@ -43,7 +43,7 @@ concept Data = AnyExpression<X> || is_zip<X> || AnySharded<X> || HostRange<const
 
 template <class X>
 void require_data() {
-  require_unsharded<X>();
+  require_unsharded<!AnySharded<X>>();
   static_assert(AnyExpression<X> || is_zip<X> || AnySharded<X>,
                 "sweep: a stage takes an expression, an array or a view; wrap host data in sweep::from(range)");
 }

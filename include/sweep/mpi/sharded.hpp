@@ -37,20 +37,9 @@ class Sharded : public detail::ShardedTag {
 
 /// Several sharded expressions side by side.
 template <detail::AnySharded... Xs>
-class ShardedZip : public detail::ShardedTag {
+class ShardedZip : public detail::SideBySide<Xs...>, public detail::ShardedTag {
  public:
-  explicit ShardedZip(Xs... xs) : parts_(std::move(xs)...) {}
-
-  [[nodiscard]] const std::tuple<Xs...>& parts() const { return parts_; }
-
-  /// For a structured binding.
-  template <std::size_t I>
-  [[nodiscard]] auto get() const {
-    return std::get<I>(parts_);
-  }
-
- private:
-  std::tuple<Xs...> parts_;
+  explicit ShardedZip(Xs... xs) : detail::SideBySide<Xs...>(std::move(xs)...) {}
 };
 
 namespace detail::shards {

@@ -6,12 +6,12 @@
 #include "sweep/expression.hpp"
 
 namespace sweep {
+namespace detail {
 
-/// Several expressions side by side: the arguments of one `map`, or the results of one pass.
-template <AnyExpression... Xs>
-class Zip {
+template <std::copy_constructible... Xs>
+class SideBySide {
  public:
-  explicit Zip(Xs... xs) : parts_(std::move(xs)...) {}
+  explicit SideBySide(Xs... xs) : parts_(std::move(xs)...) {}
 
   [[nodiscard]] const std::tuple<Xs...>& parts() const { return parts_; }
 
@@ -23,6 +23,15 @@ class Zip {
 
  private:
   std::tuple<Xs...> parts_;
+};
+
+}  // namespace detail
+
+/// Several expressions side by side: the arguments of one `map`, or the results of one pass.
+template <AnyExpression... Xs>
+class Zip : public detail::SideBySide<Xs...> {
+ public:
+  explicit Zip(Xs... xs) : detail::SideBySide<Xs...>(std::move(xs)...) {}
 };
 
 template <AnyExpression X, AnyExpression... Xs>

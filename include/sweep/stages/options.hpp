@@ -13,6 +13,12 @@ enum class OptionKind : std::uint8_t { reverse, init, carry, axis, segments };
 template <class X>
 concept ScanOption = std::same_as<decltype(X::option_kind), const OptionKind>;
 
+template <class X>
+concept NoScanOption = !ScanOption<X>;
+
+template <class X>
+concept ShardedOption = ScanOption<X> && X::holds_shards;
+
 }  // namespace detail
 
 struct Reverse {

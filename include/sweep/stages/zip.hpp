@@ -6,12 +6,12 @@
 #include "sweep/expression.hpp"
 
 namespace sweep {
+namespace detail {
 
-/// Several expressions side by side: the arguments of one `map`, or the results of one pass.
-template <AnyExpression... Xs>
-class Zip {
+template <std::copy_constructible... Xs>
+class SideBySide {
  public:
-  explicit Zip(Xs... xs) : parts_(std::move(xs)...) {}
+  explicit SideBySide(Xs... xs) : parts_(std::move(xs)...) {}
 
   [[nodiscard]] const std::tuple<Xs...>& parts() const { return parts_; }
 
@@ -23,6 +23,15 @@ class Zip {
 
  private:
   std::tuple<Xs...> parts_;
+};
+
+}  // namespace detail
+
+/// Several expressions side by side: the arguments of one `map`, or the results of one pass.
+template <AnyExpression... Xs>
+class Zip : public detail::SideBySide<Xs...> {
+ public:
+  explicit Zip(Xs... xs) : detail::SideBySide<Xs...>(std::move(xs)...) {}
 };
 
 template <AnyExpression X, AnyExpression... Xs>
@@ -39,11 +48,12 @@ inline constexpr bool is_zip<Zip<Xs...>> = true;
 
 /// What a stage's first argument can be. A bare host range counts only so that the error can name `from`.
 template <class X>
-concept Data = AnyExpression<X> || is_zip<X> || HostRange<const X>;
+concept Data = AnyExpression<X> || is_zip<X> || AnySharded<X> || HostRange<const X>;
 
 template <class X>
 void require_data() {
-  static_assert(AnyExpression<X> || is_zip<X>,
+  require_unsharded<!AnySharded<X>>();
+  static_assert(AnyExpression<X> || is_zip<X> || AnySharded<X>,
                 "sweep: a stage takes an expression, an array or a view; wrap host data in sweep::from(range)");
 }
 
@@ -54,6 +64,7 @@ auto unpack(const X& x, const F& f) {
   if constexpr (is_zip<X>) return std::apply(f, x.parts());
   else if constexpr (AnyExpression<X>) return f(x);
   else if constexpr (HostRange<const X>) return f(from(x));
+  else if constexpr (AnySharded<X> && requires { X::rank; }) return f(Expression<typename X::value_type, X::rank>());
   else return f(Expression<int>());
 }
 
@@ -75,11 +86,15 @@ auto joined(const Xs&... xs) {
   return std::apply([](const auto&... parts) { return zip(parts...); }, std::tuple_cat(parts_of(xs)...));
 }
 
+template <bool IsSingle>
+void require_single() {
+  static_assert(IsSingle, "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+}
+
 /// The lone expression that a scan takes.
 template <class X>
 auto single(const X& x) {
-  static_assert(!is_zip<X>,
-                "sweep: this stage takes one expression; join the parts with sweep::make<Struct>(fields...)");
+  require_single<!is_zip<X>>();
   return unpack(x, [](const auto& first, const auto&...) { return first; });
 }
 

@@ -105,10 +105,10 @@ TEST_P(Selection, PartitionSharesAPassWithScansAndFiltersAroundIt) {
 TEST_P(Selection, PartitionWritesBothPartsOverItsInput) {
   std::vector<Word> words = random_words(1'000'003);
   const sw::Array<Word> x = upload(words);
-  const std::vector<Word> even = kept(words, std::not_fn(is_odd));
+  const std::vector<Word> others = kept(words, is_even);
   words = kept(words, is_odd);
   const Long odd = std::ssize(words);
-  words.insert(words.end(), even.begin(), even.end());
+  words.insert(words.end(), others.begin(), others.end());
   const Long even = x.size() - odd;
   EXPECT_EQ(run(sw::into(sw::zip(x.slice(0, odd), x.slice(odd, even)), sw::partition(x, is_odd))),
             std::tuple(odd, even));

@@ -195,7 +195,7 @@ Shape shape_of(const X& x) {
 /// Expects an expression to take one pass, and to give these items.
 #define EXPECT_IN_ONE_PASS(x, ...)             \
   do {                                         \
-    const auto& one_pass = x;                   \
+    const auto& one_pass = x;                  \
     EXPECT_EQ(passes(one_pass), 1);            \
     EXPECT_SAME(items(one_pass), __VA_ARGS__); \
   } while (false)

@@ -16,7 +16,9 @@ inline RecipePtr spread(const RecipePtr& frame, const RecipePtr& items) {
 
 template <int LeastRank>
 struct ShardedSegments {
-  static_assert(LeastRank > 0, "sweep: one value cuts no shard into segments; give keys and flags the items' rank");
+  ShardedSegments() {
+    static_assert(LeastRank > 0, "sweep: one value cuts no shard into segments; give keys and flags the items' rank");
+  }
 
   static constexpr auto option_kind = OptionKind::segments;
   static constexpr bool holds_shards = true;

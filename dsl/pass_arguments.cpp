@@ -51,24 +51,23 @@ std::string PassArguments::input(int step) {
 std::string PassArguments::output(int store) {
   const Addressing& addressing = plan_.buffers[pass_.stores[store].buffer].addressing;
   const std::string address = store_address(store);
-  return global(address, moves_vectors(addressing.access), spacing(addressing, fmt::format("output{}", store)));
+  const bool is_narrow = narrow_ && pass_.stores[store].kind != Store::Kind::scatter;  // whose places are no indices
+  return global(address, moves_vectors(addressing.access),
+                spacing(addressing, fmt::format("output{}", store), is_narrow));
 }
 
 std::string PassArguments::spacing(int step) {
   const Step& read = pass_.steps[step];
-  std::string plain = spacing(read.addressing, name_of(step));
+  std::string plain = spacing(read.addressing, name_of(step), narrow_);
   if (read.shift == none) return plain;
   const std::string shift = declarations_.number(read.shift, "shift");
   return fmt::format("shifted({}, {}, {})", plain, shift, quantity(read.count));
 }
 
-std::string PassArguments::spacing(const Addressing& addressing, const std::string& name) {
+std::string PassArguments::spacing(const Addressing& addressing, const std::string& name, bool is_narrow) {
   if (addressing.is_packed()) return "Packed{}";
   if (addressing.access == Access::strided)
     return declarations_.argument("i64", name + "_stride", {KernelArgument::Kind::stride, addressing.axes});
-  // A scatter's places are not indices of its pass.
-  const bool is_narrow = narrow_ && !(name.starts_with("output") &&
-                                      std::ranges::count(pass_.stores, Store::Kind::scatter, &Store::kind) > 0);
   return declarations_.argument(
       fmt::format("Spread<{}, {}>", addressing.rank, is_narrow ? "u32" : "u64"), name + "_axes",
       {KernelArgument::Kind::axes, addressing.axes, none, addressing.rank * static_cast<int>(sizeof(AxisStep))});

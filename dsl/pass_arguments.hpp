@@ -38,7 +38,7 @@ class PassArguments {
   void emit_checks(Lines& lines, const std::vector<Check>& checks, std::string_view on_failure);
 
  private:
-  std::string spacing(const Addressing& addressing, const std::string& name);
+  std::string spacing(const Addressing& addressing, const std::string& name, bool is_narrow);
 
   const Plan& plan_;
   const Pass& pass_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <set>
 
 #include "dsl/device_library.hpp"
 #include "sweep/detail/plan.hpp"
@@ -112,7 +113,9 @@ std::string explanation_of(const Job& job) {
 Module module_of(const Job& job) {
   Module all;
   all.library = &dsl::device_library();
-  for (const Pass& pass : job.plan->passes) all.source += pass.kernel.module.source;
+  std::set<Digest> seen;
+  for (const Pass& pass : job.plan->passes)
+    if (seen.insert(pass.kernel.module.digest).second) all.source += pass.kernel.module.source;
   return all;
 }
 

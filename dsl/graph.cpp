@@ -183,6 +183,9 @@ class GraphBuilder {
         vertex.adjacent = std::abs(node.first) == 1 && node.shape.size() == node.operands[0]->shape.size();
         vertex.end = node.first > 0 ? End::last : End::first;
         break;
+      case filter:
+        if (node.first > 0) vertex.first = numbers_.length(node.first);
+        break;
       case scan:
       case edge: vertex.line = numbers_.line(node.along, node.shape.size()); break;
       case ends: vertex.line = numbers_.line(node.along, node.operands[0]->shape.size()); break;

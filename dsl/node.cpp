@@ -193,10 +193,11 @@ NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, s
   return sealed(std::move(node));
 }
 
-NodePtr filter_node(NodePtr items, NodePtr mask) {
+NodePtr filter_node(NodePtr items, NodePtr mask, std::int64_t most) {
   const Layout* element = items->element;
   Node node = aligned(Node::Kind::filter, element, {std::move(items), std::move(mask)});
   node.data_dependent = true;
+  node.first = most < node.shape.size() ? most : 0;
   return sealed(std::move(node));
 }
 

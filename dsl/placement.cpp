@@ -256,6 +256,7 @@ class Placer {
       case Kind::filter: {
         Placement placement = in_loop(gather(vertex), {false, true});  // the places of kept items are a forward scan
         placement.items = selected(placement.reads, vertex.operands[1]);
+        if (vertex.first != none) result_.sets[placement.items].bound = vertex.first;
         return placement;
       }
       case Kind::ends: return place_ends(vertex);

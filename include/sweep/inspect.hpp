@@ -36,7 +36,7 @@ std::string explain(const X& x) {
   return detail::explanation_of(*detail::plan_of(x, device.is_host() ? limits_of(sm(90)) : device.limits()));
 }
 
-/// CUDA C++ that includes no header, with one kernel for each pass.
+/// CUDA C++ that includes no header, with a kernel for each pass. Passes with the same code share one.
 template <detail::Inspectable X>
 std::string source(const X& x, Architecture architecture) {
   return detail::module_for(x, architecture).text();

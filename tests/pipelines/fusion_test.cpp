@@ -133,5 +133,14 @@ TEST(Scratch, IsUnderOnePercentOfALargeInput) {
   EXPECT_LT((scratch_share<std::array<float, 64>>(first)), 0.01);
 }
 
+TEST_P(Fusion, PassesWithTheSameCodeShareAKernel) {
+  sw::Expression<Word> x = sw::from(std::vector<Word>{1, 0, 0});
+  for (int round = 0; round < 3; ++round) x = x | sw::scan<Word>(sw::plus) | sw::scan<Word>(sw::plus, sw::reverse);
+  EXPECT_THAT(items(x), testing::ElementsAre(70, 56, 31));
+  EXPECT_EQ(passes(x), 6);
+  const std::string text = sw::source(x, sw::sm(90));
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("sweep_scan_pass2"), testing::Not(HasSubstr("sweep_scan_pass3"))));
+}
+
 }  // namespace
 }  // namespace test

@@ -103,7 +103,7 @@ TEST_P(Streaming, OffsetsCrossChunksAndMayMeetTheirBoundaries) {
     const auto x = sw::from(words);
     const std::int64_t size = std::ssize(words);
     for (const Offsets& cuts :
-         {random_offsets(size, 3), random_offsets(size, 300), Offsets{0, 0, 1024, 1024, 2047, 4097, size, size}}) {
+         {random_offsets(size, 60), random_offsets(size, 3000), Offsets{0, 0, 1024, 1024, 2047, 4097, size, size}}) {
       const auto by_offsets = sw::by_offsets(sw::from(cuts));
       EXPECT_SAME(streamed(sw::scan(x, compose_words, by_offsets)), composed(words, {.offsets = cuts}));
       EXPECT_SAME(streamed(sw::scan(x, compose_words, by_offsets, sw::reverse)),

@@ -14,7 +14,8 @@ NodePtr scalar_node(const Layout* element, const void* value, Literals literals,
 NodePtr map_node(const Layout* element, std::shared_ptr<const MapBody> body, std::vector<NodePtr> operands);
 NodePtr scan_node(const Layout* element, std::shared_ptr<const ScanBody> body, std::vector<NodePtr> operands,
                   ScanForm form, int axis);
-NodePtr filter_node(NodePtr items, NodePtr mask);
+/// `most` is a bound on the items kept, or 0 if none is known.
+NodePtr filter_node(NodePtr items, NodePtr mask, std::int64_t most = 0);
 
 /// The item at one end of each line. `if_empty` stands in for it in a line of none, and may be null.
 NodePtr ends_node(NodePtr items, int axis, End end, NodePtr if_empty = {});

@@ -100,7 +100,7 @@ struct Node {
     marks,  // the same for segments. operands: their offsets, and perhaps one that lends its length
     map,    // operands: the body's arguments. A scalar is a map of none
     scan,
-    filter,   // operands: the items and the mask
+    filter,   // operands: the items and the mask. It keeps at most `first`, if that is above 0
     ends,     // the item at that `end` of each line. A second operand stands in for it if there is none
     scatter,  // operands: a base, places in it, and the items that `map` combines with those places
 

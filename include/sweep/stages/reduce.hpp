@@ -20,7 +20,8 @@ NodePtr totals_by_offsets(const Form& form, const NodePtr& scanned, const NodePt
 
   Expression<T> totals;
   if constexpr (Form::axis == all_axes) {
-    const NodePtr packed = filter_node(flattened(scanned), flattened(form.boundaries(Form::exit).node()));
+    const NodePtr packed = filter_node(flattened(scanned), flattened(form.boundaries(Form::exit).node()),
+                                       form.segments.offsets->shape.size());
     totals = at(typed<T>(packed), exclusive_scan(has_items, plus));
   } else {
     totals = typed<T>(gathered<T, Rank, Form::axis>(scanned, (Form::reverse ? starts : ends - c<1>).node()));

@@ -270,7 +270,8 @@ void LoopEmitter::emit_scan(Lines& lines, int index, bool is_last_run) {
 
 void LoopEmitter::emit_fold(Lines& lines, int level, const Carry& carry) {
   std::string total = fmt::format("total{}.{}", level, member(carry));
-  if (carry.kind == Carry::Kind::count) return lines.add("{} += kept{};", total, carry.index);
+  // NVRTC would add a bool from memory as the byte that it is, which after a fault may be any.
+  if (carry.kind == Carry::Kind::count) return lines.add("{} += kept{} ? 1 : 0;", total, carry.index);
   if (carry.kind == Carry::Kind::latest) {
     const int step = pass_.stores[carry.index].step;
     return lines.add("{}{} = {{{}, true}};", guard(pass_.steps[step].domain), total, name_of(step));

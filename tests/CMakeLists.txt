@@ -21,6 +21,7 @@ add_test(NAME Folders.IncludeOnlyWhatTheyMay
 
 add_subdirectory(compile_fail)
 add_subdirectory(package)
+add_subdirectory(survey)
 if(TARGET sweep::mpi)
   add_subdirectory(mpi)
 endif()

@@ -13,8 +13,8 @@ find_package(benchmark CONFIG REQUIRED)
 add_library(sweep_bench_peers STATIC kernel_peers.cu movement_peers.cu peers.cu shape_peers.cu streaming_peers.cu)
 target_compile_options(sweep_bench_peers PRIVATE -O3 --extended-lambda)
 
-add_executable(sweep_bench examples.cpp first_call.cpp kernels.cpp main.cpp movement.cpp shapes.cpp streaming.cpp
-  workloads.cpp)
+add_executable(sweep_bench arena.cpp examples.cpp first_call.cpp kernels.cpp loops.cpp main.cpp movement.cpp options.cpp
+  report.cpp shapes.cpp streaming.cpp workloads.cpp)
 target_include_directories(sweep_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sweep_bench PRIVATE sweep::sweep sweep_bench_peers benchmark::benchmark fmt::fmt-header-only)
 sweep_enable_warnings(sweep_bench)

@@ -1,6 +1,7 @@
 // The examples' pipelines at realistic sizes. torch_examples.py times PyTorch on the same.
 #include <string_view>
 
+#include "contest.hpp"
 #include "examples/advantages.hpp"
 #include "examples/json_strings.hpp"
 #include "examples/moving_average.hpp"
@@ -9,8 +10,6 @@
 #include "examples/selective_scan.hpp"
 #include "examples/summed_area.hpp"
 #include "examples/top_p.hpp"
-#include "inputs.hpp"
-#include "workload.hpp"
 
 namespace bench {
 namespace {
@@ -18,7 +17,8 @@ namespace {
 /// A first run allocates the destinations.
 Contest timed(const sw::Stream& stream, const auto& pipeline) {
   const auto destinations = sw::to_array(pipeline).sync_on(stream);
-  return {[stream, operation = sw::into(destinations, pipeline)] { operation.async_on(stream); }, {}, ""};
+  const auto operation = sw::into(destinations, pipeline);
+  return {[=] { operation.async_on(stream); }, {}, "", {.scratch_bytes = one_pass_scratch(operation, stream.device())}};
 }
 
 template <class T>

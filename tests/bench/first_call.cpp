@@ -1,10 +1,11 @@
-// How long a new process waits for a pipeline's first result, once the driver has started and the data is in place.
+#include "first_call.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
+#include <sweep/sweep.hpp>
 
 #include "workload.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace sw = sweep;
+
+constexpr const char* cache_variable = "SWEEP_CACHE_DIR";
 
 double milliseconds_in_new_process() {
   FILE* child = popen(fmt::format("'{}' --first-call", fs::read_symlink("/proc/self/exe").string()).c_str(), "r");
@@ -24,27 +27,37 @@ double milliseconds_in_new_process() {
 
 }  // namespace
 
+EmptyCache::EmptyCache() : folder_(fs::temp_directory_path() / "sweep-bench-XXXXXX") {
+  if (!mkdtemp(folder_.data())) throw std::runtime_error("cannot make a folder for the cache");
+  if (const char* outer = std::getenv(cache_variable)) outer_ = outer;
+  setenv(cache_variable, folder_.c_str(), 1);
+}
+
+EmptyCache::~EmptyCache() {
+  if (outer_) setenv(cache_variable, outer_->c_str(), 1);
+  else unsetenv(cache_variable);
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
 void print_one_first_call() {
   constexpr int size = 1 << 16;
   const sw::DeviceScope scope(sw::Device::cuda(0));
   const auto x = sw::to_array(sw::from(std::vector<int>(size, 1))).sync();
-  const auto start = std::chrono::steady_clock::now();
-  sw::into(x, sw::scan<int>(x, sw::plus)).sync();
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  const double seconds = wall_seconds_of([&] { sw::into(x, sw::scan<int>(x, sw::plus)).sync(); });
   if (sw::to_vector(x).sync().back() != size) throw std::runtime_error("the first call's result is wrong");
-  fmt::print("{}\n", elapsed.count());
+  fmt::print("{}\n", 1e3 * seconds);
 }
 
-void print_first_calls() {
-  std::string folder = fs::temp_directory_path() / "sweep-bench-XXXXXX";
-  if (!mkdtemp(folder.data())) throw std::runtime_error("cannot make a folder for the cache");
-  setenv("SWEEP_CACHE_DIR", folder.c_str(), 1);
+void print_first_calls(std::FILE* out) {
+  const EmptyCache cache;
   const double cold = milliseconds_in_new_process();
   std::array<double, 3> warm{};
   std::ranges::generate(warm, milliseconds_in_new_process);
   std::ranges::sort(warm);
-  fs::remove_all(folder);
-  fmt::print("\nfirst call of a sum: {:.0f} ms with an empty disk cache, {:.1f} ms with a warm one\n", cold, warm[1]);
+  fmt::print(out,
+             "first call of a sum in a new process: {:.0f} ms with an empty disk cache, {:.1f} ms with a warm one\n",
+             cold, warm[1]);
 }
 
 }  // namespace bench

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <random>
 #include <sweep/sweep.hpp>
 #include <vector>
 
@@ -47,17 +45,6 @@ sw::Array<T> steps(std::int64_t size) {
 inline sw::Array<std::uint8_t> csv_text(std::int64_t size) {
   const auto draw = noise(size, 9) & 63;
   return stored<std::uint8_t>(sw::where(draw < 8, ',', sw::where(draw == 8, '"', 'a' + draw % 26)));
-}
-
-template <class T>
-std::vector<T> random_bits(std::int64_t count) {
-  std::mt19937_64 random;
-  std::vector<T> items(count);
-  for (std::int64_t i = 0; i < count; i += sizeof(std::uint64_t) / sizeof(T)) {
-    const std::uint64_t bits = random();
-    std::memcpy(&items[i], &bits, sizeof bits);
-  }
-  return items;
 }
 
 inline constexpr int mean_run = 100;

@@ -56,6 +56,16 @@ __global__ __launch_bounds__(bin_count) void histogram_kernel(const uint4* chunk
 
 __global__ void increment_kernel(std::uint32_t* count) { *count += 1; }
 
+__global__ void idle_kernel() {}
+
+template <class... Arguments>
+Call on_one_thread(cudaStream_t stream, void (*kernel)(Arguments...), Arguments... arguments) {
+  return [=] {
+    kernel<<<1, 1, 0, stream>>>(arguments...);
+    check_launch();
+  };
+}
+
 }  // namespace
 
 Call peer::transpose(CUstream_st* stream, const float* in, float* out, i64 rows, i64 columns) {
@@ -67,11 +77,10 @@ Call peer::transpose(CUstream_st* stream, const float* in, float* out, i64 rows,
 }
 
 Call peer::increment(CUstream_st* stream, std::uint32_t* count) {
-  return [=] {
-    increment_kernel<<<1, 1, 0, stream>>>(count);
-    check_launch();
-  };
+  return on_one_thread(stream, increment_kernel, count);
 }
+
+Call peer::empty_kernel(CUstream_st* stream) { return on_one_thread(stream, idle_kernel); }
 
 Call peer::histogram(CUstream_st* stream, int blocks, const std::uint8_t* bytes, i64 size, std::uint32_t* totals) {
   const i64 chunks = size / sizeof(uint4);

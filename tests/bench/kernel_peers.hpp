@@ -14,4 +14,7 @@ Call histogram(CUstream_st* stream, int blocks, const std::uint8_t* bytes, std::
 /// One thread adds one to `*count`.
 Call increment(CUstream_st* stream, std::uint32_t* count);
 
+/// One thread does nothing: the least that a launch can cost.
+Call empty_kernel(CUstream_st* stream);
+
 }  // namespace bench::peer

@@ -17,12 +17,13 @@ Contest compared(const sw::Stream& stream, const Call& sweep, const Call& peer, 
   peer();
   sweep();
   stream.synchronize();
-  const bool same = same_bytes(ours.data(), theirs.data(), ours.size() * std::int64_t{sizeof(*ours.data())});
+  const bool same =
+      same_bytes(Memory::gpu, ours.data(), theirs.data(), ours.size() * std::int64_t{sizeof(*ours.data())});
   return {sweep, holding(peer, theirs), same ? "" : "differs"};
 }
 
 Contest set_up_transpose(const sw::Stream& stream) {
-  const auto in = sw::to_array(sw::from(random_bits<float>(side * side), side, side)).sync();
+  const auto in = sw::reshape(centred(side * side), side, side);
   const auto ours = sw::allocate<float>(side, side);
   const auto theirs = sw::allocate<float>(side, side);
   const auto transpose = sw::prepare(examples::transpose, examples::transpose_grid(side, side));
@@ -33,7 +34,7 @@ Contest set_up_transpose(const sw::Stream& stream) {
 
 // Neither side clears its totals between runs. They wrap, which takes no longer.
 Contest set_up_histogram(const sw::Stream& stream) {
-  const auto bytes = sw::to_array(sw::from(random_bits<std::uint8_t>(byte_count))).sync();
+  const auto bytes = stored<std::uint8_t>(noise(byte_count, 1));
   const auto zeros = sw::to_array(sw::from(std::vector<std::uint32_t>(examples::bin_count)));
   const auto ours = zeros.sync();
   const auto theirs = zeros.sync();

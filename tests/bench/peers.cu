@@ -38,6 +38,23 @@ struct SumAndPeak {
   __device__ Pair operator()(Pair l, Pair r) const { return pack(low(l) + low(r), fmaxf(high(l), low(l) + high(r))); }
 };
 
+/// Calls `f` with the Thrust policy that can read the memory.
+template <class F>
+auto with_policy(Memory memory, F f) {
+  return memory == Memory::host ? f(thrust::host) : f(thrust::device);
+}
+
+/// |a[i] - b[i]|, or |a[i]| if there is no `b`.
+struct Distance {
+  const float* a;
+  const float* b;
+
+  __host__ __device__ float operator()(i64 i) const {
+    const float difference = b ? a[i] - b[i] : a[i];
+    return isnan(difference) ? INFINITY : fabsf(difference);
+  }
+};
+
 }  // namespace
 
 namespace peer {
@@ -143,20 +160,20 @@ double seconds_of(cudaStream_t stream, const Call& call) {
   return milliseconds / 1000.0;
 }
 
-bool same_bytes(const void* a, const void* b, i64 bytes) {
+bool same_bytes(Memory memory, const void* a, const void* b, i64 bytes) {
   const auto* first = static_cast<const u8*>(a);
-  return thrust::equal(thrust::device, first, first + bytes, static_cast<const u8*>(b));
+  return with_policy(
+      memory, [&](auto policy) { return thrust::equal(policy, first, first + bytes, static_cast<const u8*>(b)); });
 }
 
-double relative_difference(const float* a, const float* b, i64 count) {
-  const auto largest = [&](auto f) {
-    const thrust::counting_iterator<i64> index(0);
-    return thrust::transform_reduce(thrust::device, index, index + count, cuda::proclaim_return_type<float>(f), 0.f,
-                                    cuda::maximum<>{});
+double relative_difference(Memory memory, const float* a, const float* b, i64 count) {
+  const thrust::counting_iterator<i64> index(0);
+  const auto largest = [&](Distance distance) -> double {
+    return with_policy(memory, [&](auto policy) {
+      return thrust::transform_reduce(policy, index, index + count, distance, 0.f, cuda::maximum<>{});
+    });
   };
-  const double difference =
-      largest([=] __device__(i64 i) { return isnan(a[i] - b[i]) ? INFINITY : fabsf(a[i] - b[i]); });
-  return difference / largest([=] __device__(i64 i) { return fabsf(b[i]); });
+  return largest({a, b}) / largest({b, nullptr});
 }
 
 }  // namespace bench

@@ -9,7 +9,7 @@ struct CUstream_st;
 
 namespace bench {
 
-/// A workload's memory, all on the GPU.
+/// A workload's memory, all on the device that runs it.
 struct Buffers {
   CUstream_st* stream;
   std::int64_t size;
@@ -46,9 +46,12 @@ std::int64_t kept();
 /// The GPU's time for what `call` enqueues on the stream.
 double seconds_of(CUstream_st* stream, const Call& call);
 
-bool same_bytes(const void* a, const void* b, std::int64_t bytes);
+/// Where two results to compare lie.
+enum class Memory : std::uint8_t { gpu, host };
 
-/// The largest difference, over the largest magnitude in `b`. Infinite if either has a NaN.
-double relative_difference(const float* a, const float* b, std::int64_t count);
+bool same_bytes(Memory memory, const void* a, const void* b, std::int64_t bytes);
+
+/// The largest difference, over the largest magnitude in `b`. Not finite if either has a NaN.
+double relative_difference(Memory memory, const float* a, const float* b, std::int64_t count);
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-// Sums along axes and segments, running or total: CUB where it has a call, and otherwise a thread for each column.
+// Sums along axes and segments, running or total: CUB where it has a call, and kernels of our own down columns.
 #pragma once
 
 #include "peers.hpp"

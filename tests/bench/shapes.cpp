@@ -14,23 +14,25 @@ Matrix<T> matrix_of(const sw::Array<T, 2>& x) {
 
 /// A pipeline over as many whole rows as `large` items hold.
 Workload over_matrix(std::string name, std::int64_t width, std::array<std::int64_t, 2> result,
-                     Call (*peer)(CUstream_st*, Matrix<float>, float*), auto pipeline) {
+                     Call (*peer)(CUstream_st*, Matrix<float>, float*), auto pipeline, Group group = Group::other) {
   const std::int64_t size = large / width * width;
-  return {std::move(name), 4.0 * (size + result[0] * result[1]), [=](const sw::Stream& stream) {
+  return {std::move(name), 4.0 * (size + result[0] * result[1]),
+          [=](const sw::Stream& stream) {
             const auto x = sw::reshape(centred(size), -1, width);
             const auto theirs = sw::allocate<float>(result[0], result[1]);
             return contest(stream, pipeline(x), peer(stream.native_handle(), matrix_of(x), theirs.data()), theirs);
-          }};
+          },
+          group};
 }
 
 Workload rows(std::int64_t width) {
   return over_matrix(fmt::format("rows width {}", width), width, {large / width, width}, peer::scan_rows,
-                     sw::scan(sw::plus));
+                     sw::scan(sw::plus), Group::single_call);
 }
 
-Workload columns(std::string name, std::int64_t width) {
+Workload columns(std::string name, std::int64_t width, Group group = Group::other) {
   return over_matrix(std::move(name), width, {large / width, width}, peer::scan_columns,
-                     sw::scan(sw::plus, sw::axis<0>));
+                     sw::scan(sw::plus, sw::axis<0>), group);
 }
 
 Contest summed_area(const sw::Stream& stream) {
@@ -63,14 +65,16 @@ Ragged ragged_of(const sw::Array<float>& x, const sw::Array<int>& offsets) {
   return {x.data(), x.size(), offsets.data(), offsets.size() - 1};
 }
 
-Workload ragged(std::string name, Lengths lengths) {
-  return {std::move(name), (8 + 4 / lengths.mean) * large, [=](const sw::Stream& stream) {
+Workload ragged(std::string name, Lengths lengths, Group group = Group::other) {
+  return {std::move(name), (8 + 4 / lengths.mean) * large,
+          [=](const sw::Stream& stream) {
             const auto x = centred(large);
             const auto offsets = ragged_offsets(large, lengths);
             const auto theirs = sw::allocate<float>(large);
             return contest(stream, sw::scan(x, sw::plus, sw::by_offsets(offsets)),
                            peer::scan_ragged(stream.native_handle(), ragged_of(x, offsets), theirs.data()), theirs);
-          }};
+          },
+          group};
 }
 
 Contest reduce_by_offsets(const sw::Stream& stream) {
@@ -101,18 +105,22 @@ Contest offsets_of_lengths(const sw::Stream& stream) {
 std::vector<Workload> shape_workloads() {
   std::vector<Workload> list;
   for (const int width : {16, 250, 4096, 131072, 4194304}) list.push_back(rows(width));
-  for (const int width : {2, 64, 65, 4096, 262144})
-    list.push_back(columns(fmt::format("columns width {}", width), width));
+  for (const auto& [width, group] : {std::pair{2, Group::other},
+                                     {64, Group::pipeline},
+                                     {65, Group::other},
+                                     {4096, Group::pipeline},
+                                     {262144, Group::single_call}})
+    list.push_back(columns(fmt::format("columns width {}", width), width, group));
 
   constexpr std::int64_t width = 4096;
   list.insert(list.end(), {
                               columns("columns height 16", large / 16),
                               over_matrix("rows transposed", side, {side, side}, peer::scan_transposed_rows,
                                           sw::transpose() | sw::scan(sw::plus)),
-                              {"summed_area", 5.0 * side * side, summed_area},
-                              {"sum_by_key", 12.0 * large, sum_by_key},
-                              ragged("ragged_short", short_lengths),
-                              ragged("ragged_skewed", skewed_lengths),
+                              {"summed_area", 5.0 * side * side, summed_area, Group::pipeline},
+                              {"sum_by_key", 12.0 * large, sum_by_key, Group::single_call},
+                              ragged("ragged_short", short_lengths, Group::pipeline),
+                              ragged("ragged_skewed", skewed_lengths, Group::pipeline),
                               ragged("ragged segments of 4", {[](std::int64_t) { return std::int64_t{4}; }, 4}),
                               {"offsets", 8.0 * large, offsets_of_lengths},
                               {"reduce all", 4.0 * large, reduce_all},
@@ -120,7 +128,7 @@ std::vector<Workload> shape_workloads() {
                                           peer::reduce_rows, sw::reduce(sw::plus)),
                               over_matrix(fmt::format("reduce columns width {}", width), width, {1, width},
                                           peer::reduce_columns, sw::reduce(sw::plus, sw::axis<0>)),
-                              {"reduce_by_key", (8 + 8.0 / mean_run) * large, reduce_by_key},
+                              {"reduce_by_key", (8 + 8.0 / mean_run) * large, reduce_by_key, Group::single_call},
                               {"reduce by offsets", (4 + 8 / short_lengths.mean) * large, reduce_by_offsets},
                           });
   return list;

@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <fstream>
-#include <numeric>
 #include <span>
 #include <thread>
 
@@ -17,11 +16,12 @@ namespace {
 /// The owners keep `in` and `out` alive.
 Contest host_sum(std::span<int> in, std::span<int> out, const Call& peer, const auto&... owners) {
   for (std::size_t i = 0; i < in.size(); ++i) in[i] = static_cast<int>(noise_at(i, 1) % 7) - 3;
-  std::vector<int> wanted(in.size());
-  std::inclusive_scan(in.begin(), in.end(), wanted.begin());
-  const Call ours = [sum = sw::into(out, sw::scan<int>(sw::from(in), sw::plus))] { sum.sync(); };
+  const Call ours = [operation = sw::into(out, sw::scan<int>(sw::from(in), sw::plus))] { operation.sync(); };
   ours();
-  return {ours, holding(peer, owners...), std::ranges::equal(out, wanted) ? "" : "differs"};
+  bool same = true;
+  int sum = 0;
+  for (std::size_t i = 0; i < in.size(); ++i) same &= (sum += in[i]) == out[i];
+  return {ours, holding(peer, owners...), same ? "" : "differs"};
 }
 
 Contest from_pinned(const sw::Stream& /*stream*/) {
@@ -66,7 +66,7 @@ Contest beyond_the_limit(const sw::Stream& /*stream*/) {
     });
     if (differs) throw std::runtime_error("sweep's result differs");
   };
-  return {holding(sum, memory), {}, "", {}, verify};
+  return {holding(sum, memory), {}, "", {}, {}, verify};
 }
 
 /// What the machine can spare, within a container's limit.
@@ -84,14 +84,14 @@ std::int64_t available_bytes() {
 }  // namespace
 
 std::vector<Workload> streaming_workloads() {
-  std::vector<Workload> list{{"stream pinned", 0, from_pinned, Timing::wall_clock},
-                             {"stream vector", 0, from_vector, Timing::wall_clock}};
+  std::vector<Workload> list{{"stream pinned", 0, from_pinned, Group::other, Timing::wall_clock},
+                             {"stream vector", 0, from_vector, Group::other, Timing::wall_clock}};
   if (benchmark::GetBenchmarkFilter().find("GiB") == std::string::npos) return list;
   constexpr std::int64_t needed = huge_bytes + 4 * gibibyte;
   if (const std::int64_t available = available_bytes(); available < needed)
-    fmt::print("stream 32 GiB is skipped: it needs {} GiB of host memory, and {} GiB are available\n",
+    fmt::print(stderr, "stream 32 GiB is skipped: it needs {} GiB of host memory, and {} GiB are available\n",
                needed / gibibyte, available / gibibyte);
-  else list.push_back({"stream 32 GiB", 0, beyond_the_limit, Timing::once});
+  else list.push_back({"stream 32 GiB", 0, beyond_the_limit, Group::other, Timing::once});
   return list;
 }
 

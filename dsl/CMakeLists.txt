@@ -29,8 +29,9 @@ sweep_embed(device_library
   dsl/device/stage.cuh
   dsl/device/streams.cuh
   dsl/device/kept_writer.cuh
+  dsl/device/flags.cuh
   dsl/device/marks.cuh
-  dsl/device/sifted_writer.cuh
+  dsl/device/picker.cuh
   dsl/device/flat_tile.cuh
   dsl/device/line_carries.cuh
   dsl/device/rows.cuh

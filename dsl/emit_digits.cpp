@@ -18,7 +18,7 @@ PassKernel emit_digits(const PassTask& task) {
   const std::string result = text.arguments.store_address(0);
 
   if (task.pass.kind == Pass::Kind::digit_counts) {
-    kernel.tile = {digit_values, tuning::counted_items};
+    kernel.tile = {digit_values, tuning().counted_items};
     kernel.shared_bytes = std::int64_t{digit} * digit_values * 4;
     text.begin(1);
     text.lines.add("count_digits<{}, /*bits*/ {}, /*digits*/ {}>({}, length, {});", kernel.tile.items, bits, digit,
@@ -29,15 +29,16 @@ PassKernel emit_digits(const PassTask& task) {
   const int item_bytes = task.pass.steps[store.step].element->size;
   const int place_words = text.arguments.index_type() == "u32" ? 1 : 2;
   constexpr int warps = digit_values / 32;
-  kernel.tile = {digit_values, std::max(tuning::sorted_bytes / item_bytes, 1)};
+  kernel.tile = {digit_values, std::max(tuning().sorted_bytes / item_bytes, 1)};
   kernel.shared_bytes =
       kernel.tile.size() * item_bytes + std::int64_t{digit_values} * 4 * (warps + place_words) + 16 * (warps + 1L);
   kernel.carry_words = digit_values * place_words;
-  text.begin(item_bytes <= tuning::sorted_bytes ? tuning::resident_sort_tiles : 1);
+  text.begin(item_bytes <= tuning().sorted_bytes ? tuning().resident_sort_tiles : 1);
   const std::string counts = text.arguments.load_address(store.other);
   text.lines.add("order_by_digit<{}, /*bits*/ {}, {}>({}, {}, length, {}, /*digit*/ {}, /*tiles ahead*/ {}, {});",
                  kernel.tile.items, bits, text.arguments.index_type(), items, result, counts, digit,
-                 tuning::prefetch_bytes / (kernel.tile.size() * item_bytes), text.declarations.scratch());
+                 tuning().prefetch_bytes * task.gpu.multiprocessors / (kernel.tile.size() * item_bytes),
+                 text.declarations.scratch());
   return std::move(text).finish();
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "dsl/emit_definitions.hpp"
+#include "dsl/emit_flags.hpp"
 #include "dsl/emit_loop.hpp"
 #include "dsl/emit_pass.hpp"
 #include "dsl/flat_schedule.hpp"
@@ -15,9 +16,10 @@ class FlatEmitter {
       : graph_(task.graph),
         pass_(task.pass),
         levels_(find_levels(graph_, pass_)),
-        schedule_(schedule_flat(graph_, pass_, levels_, task.tiles, task.gpu)),
+        streams_(find_streams(graph_, pass_, levels_, task.tiles.back().items)),
+        schedule_(schedule_flat(graph_, streams_, task.tiles, task.gpu)),
         text_(task),
-        loop_(graph_, pass_, levels_, text_.declarations, arguments_,
+        loop_(graph_, runs_, text_.declarations, arguments_,
               [this](const Step& edge) { return is_marked(graph_, edge) ? "" : loop_.edge_at(edge, "index"); }) {}
 
   PassKernel emit() && {
@@ -32,6 +34,7 @@ class FlatEmitter {
     text_.begin(schedule_.resident_tiles);
     emit_tile();
     emit_loads();
+    if (runs_.has_flags()) emit_tests();
     for (int level = 0; level < std::ssize(levels_); ++level) {
       emit_level(level, kernel.carry_words);
       if (!has_whole_rows()) kernel.carry_words += levels_[level].words();
@@ -73,17 +76,46 @@ class FlatEmitter {
                  pass_.chunked ? fmt::format(" || {}.is_beyond(length)", arguments_.chunk()) : "");
     };
     if (!has_offsets && (pass_.length.on_device || !pass_.checks.empty() || pass_.chunked)) emit_early_return();
-    for (const StagePlace& input : schedule_.inputs)
-      lines_.add("auto stage{} = load(tile, {}, {});", input.index, arguments_.input(input.index), input.offset);
-    for (const int step : schedule_.besides)
-      lines_.add("auto stage{} = beside</*after*/ {}>(tile, stage{}, {});", step, pass_.steps[step].end == End::last,
-                 pass_.steps[step].beside, arguments_.input(step));
-    for (const int step : schedule_.held) lines_.add("auto stage{} = hold(tile, {});", step, arguments_.input(step));
+    start_loads(false);
+    for (const int step : streams_.held) lines_.add("auto stage{} = hold(tile, {});", step, arguments_.input(step));
     for (const StagePlace& marks : schedule_.marks) emit_marks(marks);
     if (has_offsets) emit_early_return();
     loop_.emit_uniforms(lines_);
+    end_loads(false);
+  }
+
+  [[nodiscard]] bool is_late(int load) const { return std::ranges::count(streams_.late, load, &FlatStream::index) > 0; }
+
+  void start_loads(bool late) {
+    for (const StagePlace& input : schedule_.inputs)
+      if (is_late(input.index) == late)
+        lines_.add("auto stage{} = load(tile, {}, {});", input.index, arguments_.input(input.index), input.offset);
+    for (const int step : streams_.besides)
+      if (is_late(pass_.steps[step].beside) == late)
+        lines_.add("auto stage{} = beside</*after*/ {}>(tile, stage{}, {});", step, pass_.steps[step].end == End::last,
+                   pass_.steps[step].beside, arguments_.input(step));
+  }
+
+  void end_loads(bool late) {
     lines_.add("wait_for_loads();");
-    for (const int step : schedule_.besides) lines_.add("stage{}.settle();", step);
+    for (const int step : streams_.besides)
+      if (is_late(pass_.steps[step].beside) == late) lines_.add("stage{}.settle();", step);
+  }
+
+  void emit_tests() {
+    lines_.blank();
+    lines_.add("// Test each item once, and keep the answers as flags.");
+    Walk walk = walk_of(runs_.tested_steps(), false);
+    for (int step = 0; step < std::ssize(pass_.steps); ++step) {
+      if (runs_.flags[step] != Runs::Flag::tested) continue;
+      lines_.add("FlagWriter<Tile> tested{};", step);
+      walk.add(fmt::format("auto&& flag{}", step), fmt::format("tested{}", step));
+    }
+    emit_walk(walk, [&] { loop_.emit_tests(lines_); });
+    lines_.add("__syncwarp();");
+    start_loads(true);
+    flags_.emit_first();
+    if (!streams_.late.empty()) end_loads(true);
   }
 
   void emit_marks(const StagePlace& place) {
@@ -104,25 +136,40 @@ class FlatEmitter {
                  arguments_.error_word());
   }
 
-  void emit_walk(int run, const std::vector<StagePlace>& outputs) {
-    const std::vector<bool> needed = loop_.steps_of_run(run);
+  struct Walk {
     std::string parameters = "i64 index";
     std::string streams;
+
+    void add(const std::string& parameter, const std::string& stream) {
+      parameters += ", " + parameter;
+      streams += ", " + stream;
+    }
+  };
+
+  [[nodiscard]] Walk walk_of(const StepSet& needed, bool takes_flags) const {
+    Walk walk;
     for (int index = 0; index < std::ssize(pass_.steps); ++index) {
       const Step& step = pass_.steps[index];
-      const bool is_streamed = (step.kind == Step::Kind::load && step.domain != uniform) || is_marked(graph_, step);
-      if (!needed[index] || !is_streamed) continue;
-      parameters += ", const auto& " + arguments_.name_of(index);
-      streams += fmt::format(", stage{}", index);
+      const bool is_flag = takes_flags && runs_.is_flag(index);
+      const bool is_staged = (step.kind == Step::Kind::load && step.domain != uniform) || is_marked(graph_, step);
+      if (needed[index] && (is_flag || is_staged))
+        walk.add("const auto& " + arguments_.name_of(index), fmt::format("{}{}", is_flag ? "flags" : "stage", index));
     }
-    for (const StagePlace& output : outputs) {
-      parameters += fmt::format(", auto&& output{}", output.index);
-      streams += fmt::format(", writer{}", output.index);
-    }
+    return walk;
+  }
+
+  void emit_walk(const Walk& walk, const std::function<void()>& emit_item) {
+    lines_.add("tile.walk([&]({}) {{", walk.parameters);
+    emit_item();
+    lines_.add("}}{});", walk.streams);
+  }
+
+  void emit_run(int run, const std::vector<StagePlace>& outputs) {
+    Walk walk = walk_of(runs_.steps_of(run), true);
+    for (const StagePlace& output : outputs)
+      walk.add(fmt::format("auto&& output{}", output.index), fmt::format("writer{}", output.index));
     for (const int scan : loop_.scans_of_run(run)) lines_.add("state{0} = start{0};", scan);
-    lines_.add("tile.walk([&]({}) {{", parameters);
-    loop_.emit_item(lines_, run);
-    lines_.add("}}{});", streams);
+    emit_walk(walk, [&] { loop_.emit_item(lines_, run); });
   }
 
   // If the pass writes only where lines end: whether one of them ends in this tile. Otherwise empty.
@@ -144,7 +191,8 @@ class FlatEmitter {
     lines_.blank();
     lines_.add("// Sum up this thread's items, and learn the sum of all before them.");
     lines_.add("Carry{0} total{0} = neutral{0};", level);
-    emit_walk(level, {});
+    flags_.emit_totals(level);
+    if (!runs_.needs_no_run(level)) emit_run(level, {});
     const std::string room = fmt::format("shared_at<u32>({})", schedule_.level_offsets[level]);
     if (has_whole_rows()) {
       lines_.add("Carry{0} before{0} =", level);
@@ -167,6 +215,7 @@ class FlatEmitter {
       if (carry.kind == Carry::Kind::scan)
         lines_.add("{0} start{1} = {2}, state{1};", loop_.state_type(carry.index), carry.index,
                    loop_.resumed(carry, fmt::format("before{}", level)));
+    flags_.emit_after(level);
   }
 
   void emit_chunk_carries(int level, int words_before) {
@@ -182,30 +231,94 @@ class FlatEmitter {
         level, chunk, words_before);
   }
 
-  void emit_outputs() {
+  std::string kept_target(int store) {
+    std::string target = arguments_.output(store);
+    if (!pass_.chunked) return target;
+    return fmt::format("windowed({}, {}, {}, {}, tile.is_last_thread())", target, arguments_.chunk(), store,
+                       loop_.kept_by_chunk(pass_.stores[store].domain));
+  }
+
+  std::string capacity_of(int store) {
+    return text_.declarations.number(text_.task.plan.buffers[pass_.stores[store].buffer].capacity, "capacity");
+  }
+
+  void emit_picker(int domain, const std::string& flags, const std::vector<int>& stores) {
+    lines_.add("const Picker<Tile, /*listed*/ {}> picker({}, {}, {});", schedule_.listed, flags, loop_.places(domain),
+               schedule_.list);
+    for (const int store : stores)
+      lines_.add("const auto output{} = picker.into({}, {});", store, kept_target(store), capacity_of(store));
+  }
+
+  void emit_picks(int domain) {
+    std::vector<int> stores;
+    StepSet needed(pass_.steps.size());
+    for (const FlatStream& output : streams_.picked) {
+      if (pass_.stores[output.index].domain != domain) continue;
+      stores.push_back(output.index);
+      runs_.add_picked_steps(pass_.stores[output.index], needed);
+    }
+    if (stores.empty()) return;
+    lines_.blank();
+    lines_.add("// Work out the results of the kept items alone.");
+    lines_.add("{{");
+    emit_picker(domain, fmt::format("flags{}", pass_.domains[domain].mask), stores);
+    const std::vector<FlatStream> staged = streams_.remaining();
+    for (int step = 0; step < std::ssize(pass_.steps); ++step)
+      if (needed[step] && load_behind(pass_, step) == step)
+        lines_.add("const auto from{} = picked_from(tile, {});", step,
+                   std::ranges::count(staged, step, &FlatStream::index) > 0 ? fmt::format("stage{}", step)
+                                                                            : arguments_.input(step));
+    std::vector<int> computed;
+    for (const int store : stores) {
+      const int load = load_behind(pass_, pass_.stores[store].step);
+      if (load != none) lines_.add("picker.copy(from{}, output{});", load, store);
+      else computed.push_back(store);
+    }
+    if (!computed.empty()) {
+      lines_.add("picker.for_each<{}>([&](u32 item, u32 place, bool kept{}) {{", schedule_.picked_at_once, domain);
+      lines_.add("const i64 index = tile.warp_first + item;");
+      loop_.emit_picked(lines_, domain, computed);
+      lines_.add("}});");
+    }
+    lines_.add("__syncwarp();");
+    lines_.add("}}");
+  }
+
+  void emit_last_run() {
     lines_.blank();
     lines_.add("// Run the loop from this thread's true state, and write its results.");
     for (const StagePlace& output : schedule_.outputs) {
       const Store& store = pass_.stores[output.index];
-      std::string target = arguments_.output(output.index);
       if (store.domain == root_domain) {
-        lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items, target, output.offset);
-        continue;
+        lines_.add("auto writer{} = write_all<{}>(tile, {}, {});", output.index, output.items,
+                   arguments_.output(output.index), output.offset);
+      } else if (output.in_place) {
+        lines_.add("auto writer{} = write_sifted</*are there*/ {}, {}>(tile, {});", output.index, output.is_there,
+                   text_.declarations.type(pass_.steps[store.step].element), output.offset);
+      } else {
+        const std::string target = kept_target(output.index);
+        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {}, {});", output.index, output.items, target,
+                   output.offset, loop_.places(store.domain), capacity_of(output.index));
       }
-      if (pass_.chunked)
-        target = fmt::format("windowed({}, {}, {}, {}, tile.is_last_thread())", target, arguments_.chunk(),
-                             output.index, loop_.kept_by_chunk(store.domain));
-      const std::string rest =
-          fmt::format("{}, {}", loop_.places(store.domain),
-                      text_.declarations.number(text_.task.plan.buffers[store.buffer].capacity, "capacity"));
-      if (output.in_place)
-        lines_.add("auto writer{} = write_sifted</*are there*/ {}>(tile, {}, {}, {}, {});", output.index,
-                   output.is_there, target, output.offset, output.marks, rest);
-      else
-        lines_.add("auto writer{} = write_kept<{}>(tile, {}, {}, {});", output.index, output.items, target,
-                   output.offset, rest);
     }
-    emit_walk(loop_.last_run(), schedule_.outputs);
+    emit_run(loop_.last_run(), schedule_.outputs);
+    for (const StagePlace& output : schedule_.outputs) {
+      const int domain = pass_.stores[output.index].domain;
+      if (domain == root_domain || !output.in_place) continue;
+      lines_.add("{{");
+      emit_picker(domain,
+                  runs_.is_kept_by_flag(domain) ? fmt::format("flags{}", pass_.domains[domain].mask)
+                                                : fmt::format("writer{}.kept.flags", output.index),
+                  {output.index});
+      lines_.add("picker.copy(picked_from(tile, writer{0}.staged), output{0});", output.index);
+      lines_.add("}}");
+    }
+  }
+
+  // The last run may overwrite the stages that the picks read.
+  void emit_outputs() {
+    for (int domain = 1; domain < std::ssize(pass_.domains); ++domain) emit_picks(domain);
+    if (std::ranges::count(runs_.picked, false) > 0) emit_last_run();
     if (loop_.has_carries_out()) {
       lines_.add("if (tile.is_last_thread(){}) {{",
                  pass_.chunked ? fmt::format(" && {}.holds_end({}, length)", arguments_.chunk(), !pass_.reverse) : "");
@@ -218,11 +331,14 @@ class FlatEmitter {
   const Graph& graph_;
   const Pass& pass_;
   std::vector<Level> levels_;
+  FlatStreams streams_;
+  const Runs& runs_ = streams_.runs;
   FlatSchedule schedule_;
   KernelText text_;
   PassArguments& arguments_ = text_.arguments;
   Lines& lines_ = text_.lines;
   LoopEmitter loop_;
+  FlagEmitter flags_{graph_, runs_, arguments_, lines_};
 };
 
 }  // namespace

@@ -20,11 +20,10 @@ std::string through(Function traced, std::string_view function, int step, const 
 
 }  // namespace
 
-LoopEmitter::LoopEmitter(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
-                         Declarations& declarations, PassArguments& arguments, EdgeText edge_text)
+LoopEmitter::LoopEmitter(const Graph& graph, const Runs& runs, Declarations& declarations, PassArguments& arguments,
+                         EdgeText edge_text)
     : graph_(graph),
-      pass_(pass),
-      levels_(levels),
+      runs_(runs),
       declarations_(declarations),
       arguments_(arguments),
       edge_text_(std::move(edge_text)) {}
@@ -99,37 +98,11 @@ void LoopEmitter::emit_uniforms(Lines& lines) {
   if (may_raise()) lines.add("FirstFault faults;");
 }
 
-std::vector<bool> LoopEmitter::steps_of_run(int run) const {
-  std::vector<bool> needed(pass_.steps.size());
-  const auto need = [&](int step) {
-    if (step != none) needed[step] = true;
-  };
-  const auto need_operands = [&](int step) {
-    std::ranges::for_each(pass_.steps[step].operands, need);
-    need(pass_.steps[step].restart);
-  };
-  if (run == last_run()) {
-    for (const Store& store : pass_.stores)
-      std::ranges::for_each(std::array{store.step, store.edge, store.other}, need);
-  } else {
-    for (const Carry& carry : levels_[run].carries) {
-      if (carry.kind == Carry::Kind::latest) need(pass_.stores[carry.index].step);
-      if (carry.kind == Carry::Kind::scan) need_operands(carry.index);
-      if (carry.kind != Carry::Kind::count) continue;
-      for (int domain = carry.index; domain != root_domain; domain = pass_.domains[domain].parent)
-        need(pass_.domains[domain].mask);
-    }
-  }
-  for (auto step = static_cast<int>(pass_.steps.size()) - 1; step >= 0; --step)
-    if (needed[step]) need_operands(step);
-  return needed;
-}
-
 std::vector<int> LoopEmitter::scans_of_run(int run) const {
-  const std::vector<bool> needed = steps_of_run(run);
+  const StepSet needed = runs_.steps_of(run);
   std::vector<int> scans;
   for (int step = 0; step < std::ssize(pass_.steps); ++step)
-    if (needed[step] && pass_.steps[step].kind == Step::Kind::scan) scans.push_back(step);
+    if (needed[step] && pass_.steps[step].kind == Step::Kind::scan && !runs_.is_flag(step)) scans.push_back(step);
   return scans;
 }
 
@@ -162,7 +135,7 @@ std::string LoopEmitter::resumed(const Carry& carry, const std::string& before) 
 
 void LoopEmitter::emit_item(Lines& lines, int run) {
   const bool is_last_run = run == last_run();
-  const std::vector<bool> needed = steps_of_run(run);
+  const StepSet needed = runs_.steps_of(run);
   std::vector<bool> declared(pass_.domains.size());
   declared[root_domain] = true;
   const auto declare_kept = [&](int index) {
@@ -174,17 +147,45 @@ void LoopEmitter::emit_item(Lines& lines, int run) {
     if (is_last_run) emit_note(lines, domain.mask, guard(domain.parent));
   };
   for (int step = 0; step < std::ssize(pass_.steps); ++step) {
-    if (!needed[step] || pass_.steps[step].domain == uniform) continue;
+    if (!needed[step] || pass_.steps[step].domain == uniform || runs_.is_flag(step)) continue;
     declare_kept(pass_.steps[step].domain);
     emit_step(lines, step, is_last_run);
   }
   if (is_last_run) {
-    for (int store = 0; store < std::ssize(pass_.stores); ++store) emit_store(lines, store);
+    for (int store = 0; store < std::ssize(pass_.stores); ++store)
+      if (!runs_.picked[store]) emit_store(lines, store);
     return;
   }
   for (int domain = 1; domain < std::ssize(pass_.domains); ++domain)
     if (needed[pass_.domains[domain].mask] && declared[pass_.domains[domain].parent]) declare_kept(domain);
-  for (const Carry& carry : levels_[run].carries) emit_fold(lines, run, carry);
+  for (const Carry& carry : levels_[run].carries)
+    if (!runs_.is_summed_by_flags(carry)) emit_fold(lines, run, carry);
+}
+
+void LoopEmitter::emit_tests(Lines& lines) {
+  const StepSet needed = runs_.tested_steps();
+  for (int step = 0; step < std::ssize(pass_.steps); ++step) {
+    if (needed[step] && pass_.steps[step].domain != uniform) emit_step(lines, step, false);
+    if (runs_.flags[step] == Runs::Flag::tested) lines.add("flag{}.set({});", step, name_of(step));
+  }
+}
+
+void LoopEmitter::emit_picked(Lines& lines, int domain, const std::vector<int>& stores) {
+  StepSet needed(pass_.steps.size());
+  for (const int store : stores) runs_.add_picked_steps(pass_.stores[store], needed);
+  for (int index = 0; index < std::ssize(pass_.steps); ++index) {
+    const Step& step = pass_.steps[index];
+    if (!needed[index] || step.domain == uniform) continue;
+    if (step.kind == Step::Kind::edge) lines.add("bool {} = {};", name_of(index), edge_at(step, "index"));
+    else if (step.kind != Step::Kind::load) emit_step(lines, index, true);
+    else
+      lines.add("const auto {} = picked_item<{}>(from{}, item, kept{});", name_of(index),
+                declarations_.type(step.element), index, domain);
+  }
+  for (const int store : stores) {
+    emit_note(lines, pass_.stores[store].step, guard(domain));
+    lines.add("output{}.put(kept{}, place, {});", store, domain, name_of(pass_.stores[store].step));
+  }
 }
 
 std::string LoopEmitter::edge_at(const Step& edge, std::string_view index) {
@@ -313,7 +314,7 @@ void LoopEmitter::emit_store(Lines& lines, int index) {
     const std::string target = arguments_.output(index);
     lines.add("{}{}[{}] = {};", condition, target, place_of_end(pass_.steps[store.edge]), value);
   } else if (store.kind == Store::Kind::items) {
-    if (store.domain > root_domain) lines.add("{}output{}.push({});", condition, index, value);
+    if (store.domain > root_domain) lines.add("output{}.push_if(kept{}, {});", index, store.domain, value);
     else lines.add("output{} = {};", index, value);
   }
 }

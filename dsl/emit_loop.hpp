@@ -3,12 +3,12 @@
 
 #include <functional>
 
-#include "dsl/carries.hpp"
 #include "dsl/pass_arguments.hpp"
+#include "dsl/runs.hpp"
 
 namespace sweep::dsl {
 
-/// The loop runs once for each level, to find `total<level>`, and a last time to store the outputs.
+/// The run for a level finds `total<level>`.
 ///
 /// The text relies on these names, which the schedule declares:
 ///   arguments   the kernel's argument           input3    the item of the load that is step 3
@@ -19,20 +19,24 @@ class LoopEmitter {
   /// Gives the text of an edge, or nothing if the schedule declares it like an input.
   using EdgeText = std::function<std::string(const Step&)>;
 
-  LoopEmitter(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, Declarations& declarations,
-              PassArguments& arguments, EdgeText edge_text);
+  LoopEmitter(const Graph& graph, const Runs& runs, Declarations& declarations, PassArguments& arguments,
+              EdgeText edge_text);
 
-  [[nodiscard]] int last_run() const { return static_cast<int>(levels_.size()); }
+  [[nodiscard]] int last_run() const { return runs_.last(); }
 
   /// The values that are the same for every item, each level's `neutral<level>`, and the thread's `faults`.
   void emit_uniforms(Lines& lines);
 
-  [[nodiscard]] std::vector<bool> steps_of_run(int run) const;
-
-  /// The scans among those steps.
+  /// The scans that a run walks.
   [[nodiscard]] std::vector<int> scans_of_run(int run) const;
 
   void emit_item(Lines& lines, int run);
+
+  /// The steps of the tests, which set `flag<step>`.
+  void emit_tests(Lines& lines);
+
+  /// The steps of one item for a domain's picked stores, which put it at `place` in `output<store>` if `kept<domain>`.
+  void emit_picked(Lines& lines, int domain, const std::vector<int>& stores);
 
   /// The type of a scan's state, and its value before any item.
   std::string state_type(int scan);
@@ -77,8 +81,9 @@ class LoopEmitter {
   std::string place_of_end(const Step& edge);
 
   const Graph& graph_;
-  const Pass& pass_;
-  const std::vector<Level>& levels_;
+  const Runs& runs_;
+  const Pass& pass_ = runs_.pass;
+  const std::vector<Level>& levels_ = runs_.levels;
   Declarations& declarations_;
   PassArguments& arguments_;
   EdgeText edge_text_;

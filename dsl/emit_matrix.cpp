@@ -18,8 +18,7 @@ class MatrixEmitter {
         pass_(task.pass),
         schedule_(schedule_matrix(task)),
         text_(task),
-        loop_(graph_, pass_, levels_, text_.declarations, arguments_,
-              [this](const Step& edge) { return edge_text(edge); }) {}
+        loop_(graph_, runs_, text_.declarations, arguments_, [this](const Step& edge) { return edge_text(edge); }) {}
 
   PassKernel emit() && {
     PassKernel& kernel = text_.kernel;
@@ -127,7 +126,7 @@ class MatrixEmitter {
 
   // The loop over a thread's items in one row. Unless it is the walk's own, it leaves the states down as they are.
   void emit_row(int run, bool is_own) {
-    const std::vector<bool> needed = loop_.steps_of_run(run);
+    const StepSet needed = runs_.steps_of(run);
     const std::vector<int> scans = loop_.scans_of_run(run);
     for (const int scan : scans)
       if (is_across(scan)) lines_.add("state{0} = start{0};", scan);
@@ -150,7 +149,7 @@ class MatrixEmitter {
     std::vector<int> runs{run};
     for (int level = run - 1; level >= 0; --level) {
       const auto is_used_by = [&](int later) {
-        const std::vector<bool> needed = loop_.steps_of_run(later);
+        const StepSet needed = runs_.steps_of(later);
         return std::ranges::any_of(levels_[level].carries, [&](const Carry& carry) { return needed[carry.index]; });
       };
       if (levels_[level].across && std::ranges::any_of(runs, is_used_by)) runs.insert(runs.begin(), level);
@@ -172,9 +171,9 @@ class MatrixEmitter {
 
   void emit_walk(int run) {
     const std::vector<int> runs = runs_in_row(run);
-    std::vector<bool> needed(pass_.steps.size());
+    StepSet needed(pass_.steps.size());
     for (const int each : runs)
-      std::transform(needed.begin(), needed.end(), loop_.steps_of_run(each).begin(), needed.begin(), std::logical_or{});
+      std::transform(needed.begin(), needed.end(), runs_.steps_of(each).begin(), needed.begin(), std::logical_or{});
     std::string parameters = "const Row& row";
     std::string streams;
     for (const MatrixStream& input : schedule_.inputs) {
@@ -245,6 +244,7 @@ class MatrixEmitter {
   const Pass& pass_;
   MatrixSchedule schedule_;
   const std::vector<Level>& levels_ = schedule_.levels;
+  Runs runs_{pass_, levels_};
   KernelText text_;
   PassArguments& arguments_ = text_.arguments;
   Lines& lines_ = text_.lines;

@@ -1,7 +1,7 @@
 // How a pass over one run of items is laid on a GPU: its tile, and the tile's shared memory.
 #pragma once
 
-#include "dsl/carries.hpp"
+#include "dsl/flat_streams.hpp"
 
 namespace sweep::dsl {
 
@@ -12,20 +12,20 @@ struct StagePlace {
   int offset;             // in bytes, from the warp's
   bool in_place = false;  // an output in an input's stage
   bool is_there = false;  // and that input has its items
-  int marks = 0;          // for a filtered output in place: the offset of its bits
 };
 
 struct FlatSchedule {
   TileShape tile{};
-  int group = 1;  // the items that a thread holds in registers at once
-  int batch = 1;  // the items in a loop's unrolled body
+  int group = 1;           // the items that a thread holds in registers at once
+  int batch = 1;           // the items in a loop's unrolled body
+  int picked_at_once = 1;  // the same, for a lane's kept items
   std::vector<StagePlace> inputs;
   std::vector<StagePlace> outputs;
   std::vector<StagePlace> marks;
-  std::vector<int> besides;  // loads that read another's stage
-  std::vector<int> held;     // loads that change too seldom to need a stage
-  int row = none;            // a line, if a tile holds whole rows of it
-  int rows_together = 1;     // how many of them keep the tiles aligned
+  int list = 0;           // the offset of the list of kept items
+  int listed = 0;         // and the most that it holds
+  int row = none;         // a line, if a tile holds whole rows of it
+  int rows_together = 1;  // how many of them keep the tiles aligned
   std::int64_t warp_bytes = 0;
   std::vector<std::int64_t> level_offsets;  // of each level's room, after the warps' stages
   std::int64_t shared_bytes = 0;
@@ -37,7 +37,7 @@ struct FlatSchedule {
 bool is_marked(const Graph& graph, const Step& step);
 
 /// Picks the tile. If none fits the device, it is the smallest, and the launch checks refuse it.
-FlatSchedule schedule_flat(const Graph& graph, const Pass& pass, const std::vector<Level>& levels,
-                           std::span<const TileShape> tiles, const DeviceLimits& gpu);
+FlatSchedule schedule_flat(const Graph& graph, const FlatStreams& streams, std::span<const TileShape> tiles,
+                           const DeviceLimits& gpu);
 
 }  // namespace sweep::dsl

@@ -10,6 +10,8 @@ namespace {
 
 using Route = MatrixStream::Route;
 
+constexpr int sector_bytes = 32;  // the least that global memory moves
+
 bool is_dense(const MatrixStream& stream) { return !stream.addressing.repeats && !stream.is_shifted; }
 
 bool has_vectors(const MatrixStream& stream) {
@@ -42,7 +44,7 @@ class Scheduler {
   [[nodiscard]] MatrixSchedule choose() const {
     if (pass_.down == none) return stripes();
     if (const std::optional<MatrixSchedule> schedule = whole_columns()) return *schedule;
-    MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : tuning::matrix_threads);
+    MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : tuning().matrix_threads);
     while (!is_named() && schedule.threads > warp_threads && schedule.shared_bytes > gpu_.shared_bytes_opt_in / 2)
       schedule = tiles(schedule.threads / 2);
     return schedule;
@@ -74,7 +76,7 @@ class Scheduler {
   // As many as fill a vector, and as a thread has registers for.
   [[nodiscard]] int columns_of_a_thread() const {
     return power_of_two_up_to(std::min<std::int64_t>({most_columns, down().stride_size.factor, vector_bytes / widest_,
-                                                      tuning::column_state_words / std::max(state_words(), 1)}));
+                                                      tuning().column_state_words / std::max(state_words(), 1)}));
   }
 
   // Narrow inputs leave room for wider tiles, in which a scan across takes fewer shuffles.
@@ -90,38 +92,38 @@ class Scheduler {
     std::int64_t bytes = 1;
     for_each_stream([&](const MatrixStream& stream) { bytes = std::max<std::int64_t>(bytes, stream.width); });
     return power_of_two_up_to(std::min<std::int64_t>(
-        {most, tuning::group_bytes / (bytes * schedule.columns),
-         tuning::unrolled_instructions / (instructions_of_item(graph_, pass_) * schedule.columns)}));
+        {most, tuning().group_bytes / (bytes * schedule.columns),
+         tuning().unrolled_instructions / (instructions_of_item(graph_, pass_) * schedule.columns)}));
   }
 
   [[nodiscard]] MatrixSchedule stripes() const {
     MatrixSchedule schedule = base_;
     schedule.kind = Schedule::striped;
-    schedule.threads = is_named() ? task_.tiles[0].threads : tuning::matrix_threads;
-    schedule.batch = schedule.rows =
-        batch_of(schedule, is_named() ? std::min(task_.tiles[0].items, tuning::striped_items) : tuning::striped_items);
+    schedule.threads = is_named() ? task_.tiles[0].threads : tuning().matrix_threads;
+    schedule.batch = schedule.rows = batch_of(
+        schedule, is_named() ? std::min(task_.tiles[0].items, tuning().striped_items) : tuning().striped_items);
     return schedule;
   }
 
   // Where the columns are many or short, and a warp's accesses still fill their sectors.
   [[nodiscard]] std::optional<MatrixSchedule> whole_columns() const {
     const Measure width = down().stride_size;
-    if (is_transposed_ || width.at_most * widest_ < tuning::sector_bytes) return std::nullopt;
+    if (is_transposed_ || width.at_most * widest_ < sector_bytes) return std::nullopt;
     MatrixSchedule schedule = base_;
     schedule.kind = Schedule::columns;
-    schedule.threads = is_named() ? task_.tiles[0].threads : tuning::column_threads;
+    schedule.threads = is_named() ? task_.tiles[0].threads : tuning().column_threads;
     schedule.columns = columns_of_a_thread();
     for_each_stream([&](const MatrixStream& stream) {
       if (is_dense(stream) && !has_vectors(stream)) schedule.columns = 1;
     });
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
-    const bool fills = threads >= std::int64_t{tuning::column_threads_to_fill} * gpu_.multiprocessors;
+    const bool fills = threads >= std::int64_t{tuning().column_threads_to_fill} * gpu_.multiprocessors;
     if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
     else if (!fills) schedule.columns = 1;
-    if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning::short_column && !fills))
+    if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning().short_column && !fills))
       return std::nullopt;
     schedule.levels = find_levels(graph_, pass_, true);
-    schedule.batch = batch_of(schedule, tuning::column_batch);
+    schedule.batch = batch_of(schedule, tuning().column_batch);
     return schedule;
   }
 
@@ -140,17 +142,17 @@ class Scheduler {
     choose_routes(schedule);
     schedule.rows = rows_of_a_thread(schedule);
     choose_routes(schedule);  // whether a tile is one aligned run depends on its rows
-    schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning::matrix_batch));
+    schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning().matrix_batch));
     place_stages(schedule);
 
-    const int registers = tuning::matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
+    const int registers = tuning().matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
     schedule.resident_tiles = static_cast<int>(
         std::max<std::int64_t>(std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
                                         gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)),
                                1));
     if (scans_down_ && !schedule.looks_left)
       schedule.tiles_ahead = static_cast<int>(
-          tuning::matrix_prefetch_bytes /
+          tuning().matrix_prefetch_bytes * gpu_.multiprocessors /
           (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
     return schedule;
   }
@@ -158,7 +160,7 @@ class Scheduler {
   // A narrow matrix gets a tile of just its width, which is then one run of memory.
   void lay_out_threads(MatrixSchedule& schedule) const {
     const Measure width = down().stride_size;
-    const int wanted = std::max(power_of_two_up_to(tuning::tile_row_bytes / widest_), 8);
+    const int wanted = std::max(power_of_two_up_to(tuning().tile_row_bytes / widest_), 8);
     const bool is_narrow = !schedule.across && width.is_exact() && width.factor < wanted &&
                            width.at_most <= 4L * wanted && width.at_most / schedule.columns <= schedule.threads;
     if (is_narrow) {
@@ -189,7 +191,7 @@ class Scheduler {
     for (MatrixStream& input : schedule.inputs)
       if (is_dense(input)) input.route = staged_route(input);
     for (MatrixStream& output : schedule.outputs)
-      if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * tuning::sector_bytes ||
+      if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * sector_bytes ||
           (schedule.columns > 1 && !has_vectors(output)))
         output.route = staged_route(output);
   }
@@ -203,11 +205,11 @@ class Scheduler {
   [[nodiscard]] int rows_of_a_thread(const MatrixSchedule& schedule) const {
     if (is_named()) return std::max(task_.tiles[0].items / schedule.columns, 1);
     const int item_bytes = std::max({staged_bytes(schedule.inputs), staged_bytes(schedule.outputs), widest_ / 2, 1});
-    const std::int64_t tile_bytes =
-        std::min(scans_down_ || schedule.looks_left ? tuning::matrix_tile_bytes : tuning::free_tile_bytes,
-                 gpu_.shared_bytes_per_multiprocessor / tuning::fewest_resident_matrix_tiles);
+    const std::int64_t tile_bytes = std::min<std::int64_t>(
+        scans_down_ || schedule.looks_left ? tuning().matrix_tile_bytes : tuning().free_tile_bytes,
+        gpu_.shared_bytes_per_multiprocessor / tuning().fewest_resident_matrix_tiles);
     const std::int64_t row_items = std::int64_t{schedule.parts} * schedule.tile_columns();
-    int rows = std::min(power_of_two_up_to(tile_bytes * 9 / 8 / (row_items * item_bytes)), tuning::most_thread_rows);
+    int rows = std::min(power_of_two_up_to(tile_bytes * 9 / 8 / (row_items * item_bytes)), tuning().most_thread_rows);
     const std::int64_t height = length() / down().stride_size.at_most;
     while (rows > 1 && (std::int64_t{schedule.parts} * rows / 2 >= height ||
                         (rows * schedule.columns > 16 && length() / (row_items * rows) < 2L * gpu_.multiprocessors)))

@@ -14,7 +14,7 @@ namespace {
 
 using Index = std::int64_t;
 using dsl::power_of_two_up_to;
-namespace tuning = dsl::tuning;
+using dsl::tuning;
 
 // Positions count from 1, so that 0 can stand for none.
 template <class Position>
@@ -58,8 +58,8 @@ NodePtr scatter_node(NodePtr base, NodePtr places, NodePtr items, std::shared_pt
 }
 
 Copies copies_for(const Shape& base, const NodePtr& places) {
-  if (base.size() == 0 || places->shape.size() < tuning::spread_places) return {};
-  const Index copies = power_of_two_up_to(tuning::spread_places / base.size());
+  if (base.size() == 0 || places->shape.size() < tuning().spread_places) return {};
+  const Index copies = power_of_two_up_to(tuning().spread_places / base.size());
   if (copies < 4) return {};
   const auto copy = typed<Index>(distance_node(places, all_axes, End::first)) & (copies - 1);
   return {Shape::of(copies, base.size()), (copy * base.size() + typed<Index>(places)).node()};

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "jit/environment.hpp"
 #include "jit/gpu.hpp"
+#include "sweep/detail/environment.hpp"
 #include "sweep/error.hpp"
 
 namespace sweep {
@@ -15,11 +15,12 @@ thread_local std::optional<Device> scoped_device;
 
 Device process_device() {
   constexpr std::string_view prefix = "cuda:";
-  const std::string_view name = jit::environment("SWEEP_DEVICE");
+  const std::string_view name = detail::environment("SWEEP_DEVICE");
   if (name.empty()) return Device::cuda_count() > 0 ? Device::cuda(0) : Device::host();
   if (name == "host") return Device::host();
   if (name.starts_with(prefix))
-    if (const std::optional<int> ordinal = jit::whole_number(name.substr(prefix.size()))) return Device::cuda(*ordinal);
+    if (const std::optional<int> ordinal = detail::whole_number(name.substr(prefix.size())))
+      return Device::cuda(*ordinal);
   throw DeviceError(fmt::format("SWEEP_DEVICE is \"{}\"; write host or cuda:N, as in cuda:0", name));
 }
 
@@ -56,7 +57,7 @@ Device default_device() {
   return device;
 }
 
-bool detail::is_default_device_chosen() { return scoped_device || !jit::environment("SWEEP_DEVICE").empty(); }
+bool detail::is_default_device_chosen() { return scoped_device || !detail::environment("SWEEP_DEVICE").empty(); }
 
 DeviceScope::DeviceScope(Device device) : outer_(std::exchange(scoped_device, device)) {}
 

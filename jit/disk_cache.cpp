@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "jit/environment.hpp"
 #include "jit/log.hpp"
+#include "sweep/detail/environment.hpp"
 
 namespace sweep::jit {
 namespace {
@@ -61,12 +61,12 @@ detail::Digest digest_of(std::string_view bytes) {
 std::optional<DiskCache> DiskCache::from_environment() {
   fs::path folder;
   if (const char* named = std::getenv("SWEEP_CACHE_DIR")) folder = named;
-  else if (const fs::path base = environment("XDG_CACHE_HOME"); base.is_absolute()) folder = base / "sweep";
-  else if (const fs::path home = environment("HOME"); !home.empty()) folder = home / ".cache/sweep";
+  else if (const fs::path base = detail::environment("XDG_CACHE_HOME"); base.is_absolute()) folder = base / "sweep";
+  else if (const fs::path home = detail::environment("HOME"); !home.empty()) folder = home / ".cache/sweep";
   if (folder.empty()) return std::nullopt;
 
-  const std::string_view bound = environment("SWEEP_CACHE_BYTES");
-  const std::optional<std::uintmax_t> bytes = whole_number<std::uintmax_t>(bound);
+  const std::string_view bound = detail::environment("SWEEP_CACHE_BYTES");
+  const std::optional<std::uintmax_t> bytes = detail::whole_number<std::uintmax_t>(bound);
   if (!bytes && !bound.empty())
     log("SWEEP_CACHE_BYTES is not a whole number, so the cache keeps {} bytes", default_bytes);
   return DiskCache(folder, bytes.value_or(default_bytes));

@@ -70,9 +70,9 @@ const Image& compiled(const Module& module, Architecture architecture, bool as_p
 }
 
 const Image& compiled_for(const Module& module, Architecture gpu) {
-  const std::string_view forced = environment("SWEEP_PTX");
+  const std::string_view forced = detail::environment("SWEEP_PTX");
   if (forced.empty()) return compiled(module, gpu, false);
-  const std::optional<int> number = whole_number(forced);
+  const std::optional<int> number = detail::whole_number(forced);
   if (!number || sm(*number) > gpu)
     throw CompileError(
         fmt::format("SWEEP_PTX is \"{}\"; write an architecture up to the GPU's {}, as in 80", forced, gpu.number));

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <limits>
 
-#include "jit/environment.hpp"
+#include "sweep/detail/environment.hpp"
 #include "sweep/detail/region.hpp"
 #include "sweep/error.hpp"
 
@@ -18,11 +18,11 @@ constexpr std::int64_t unread = 0;
 std::atomic<std::int64_t> limit = unread;
 
 std::int64_t limit_in_environment() {
-  const std::string_view text = jit::environment("SWEEP_MEMORY_LIMIT");
+  const std::string_view text = detail::environment("SWEEP_MEMORY_LIMIT");
   if (text.empty()) return unlimited;
   const std::size_t unit = std::string_view("KMG").find(text.back());
   const int shift = unit == std::string_view::npos ? 0 : 10 * (static_cast<int>(unit) + 1);
-  const auto number = jit::whole_number<std::int64_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
+  const auto number = detail::whole_number<std::int64_t>(text.substr(0, text.size() - (shift > 0 ? 1 : 0)));
   if (!number || *number <= 0 || *number > unlimited >> shift)
     throw Error(
         fmt::format("SWEEP_MEMORY_LIMIT is \"{}\"; write a number of bytes above 0, or one such as 512M or 8G", text));

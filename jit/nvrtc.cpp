@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "jit/environment.hpp"
 #include "jit/shared_library.hpp"
+#include "sweep/detail/environment.hpp"
 #include "sweep/device.hpp"
 #include "sweep/error.hpp"
 
@@ -49,7 +49,7 @@ struct Nvrtc {
 };
 
 std::vector<std::string> library_names() {
-  const std::string chosen(environment("SWEEP_NVRTC"));
+  const std::string chosen(detail::environment("SWEEP_NVRTC"));
   if (!chosen.empty()) return {chosen};
   return {SWEEP_NVRTC_LIBRARY, "libnvrtc.so.13", "libnvrtc.so.12"};
 }

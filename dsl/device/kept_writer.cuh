@@ -26,17 +26,16 @@ SWEEP_INLINE Target windowed(Target target, const Chunk& chunk, int store, i64 e
 struct Share {
   i64 warp_first;  // the place of the warp's first kept item; `place` and `room` count from it
   u32 place;
-  u32 count;
   u32 warp_count;
-  u32 room;  // the warp's items that fit in the target
 
   template <class Place>
-  SWEEP_INLINE Share(Places<Place> places, i64 capacity)
+  SWEEP_INLINE explicit Share(Places<Place> places)
       : warp_first(from_lane(places.first, 0)),
         place(places.first - warp_first),
-        count(places.count),
-        warp_count(from_lane(place + count, 31)),
-        room(max(0ll, min(capacity - warp_first, i64(warp_count)))) {}
+        warp_count(from_lane(place + u32(places.count), 31)) {}
+
+  /// The warp's items that fit in a target.
+  SWEEP_INLINE u32 room(i64 capacity) const { return max(0ll, min(capacity - warp_first, i64(warp_count))); }
 };
 
 /// A target from one of its items on.
@@ -67,7 +66,8 @@ class KeptWriter {
   template <class Place>
   SWEEP_INLINE KeptWriter(Target target, u32 stage_start, Places<Place> places, i64 capacity)
       : stage_start_(stage_start),
-        share_(places, capacity),
+        share_(places),
+        room_(share_.room(capacity)),
         target_(target, share_.warp_first),
         as_one_run_(__all_sync(all_lanes, share_.warp_count <= 32 * pitch)),
         cursor_((as_one_run_ ? share_.place : lane_index() * pitch) * width) {}
@@ -83,9 +83,9 @@ class KeptWriter {
     return {*this};
   }
 
-  SWEEP_INLINE void push(const T& item) {
-    Item parts;
-    parts.value = item;
+  SWEEP_INLINE void push_if(bool is_kept, const T& item) {
+    if (!is_kept) return;
+    const InPieces<T, access> parts{item};
 #pragma unroll
     for (u32 i = 0; i < width / access; ++i) copy_piece<access>(staged(cursor_ + i * access), &parts.piece[i]);
     cursor_ += width;
@@ -102,16 +102,11 @@ class KeptWriter {
   }
 
  private:
-  union Item {
-    Piece<access> piece[width / access];
-    T value;
-  };
-
   SWEEP_INLINE char* staged(u32 offset) const { return shared_at<char>(stage_start_ + offset); }
 
   SWEEP_INLINE void flush_run() const {
 #pragma unroll 4
-    for (u32 offset = lane_index() * access; offset < share_.room * width; offset += 32 * access)
+    for (u32 offset = lane_index() * access; offset < room_ * width; offset += 32 * access)
       copy_piece<access>(target_.target.at(target_.first, offset), staged(offset));
   }
 
@@ -119,7 +114,7 @@ class KeptWriter {
   SWEEP_INLINE void flush_threads() {
     constexpr u32 turns_at_once = 8;
     const u32 pushed = cursor_ / width - lane_index() * pitch;
-    const u32 count = share_.place < share_.room ? min(pushed, share_.room - share_.place) : 0;
+    const u32 count = share_.place < room_ ? min(pushed, room_ - share_.place) : 0;
     const u32 shift = 3 + __any_sync(all_lanes, count > 8) + __any_sync(all_lanes, count > 16);
 #pragma unroll 1
     for (u32 i = lane_index() & ((1u << shift) - 1); __any_sync(all_lanes, i / 32 * 32 < count); i += 32) {
@@ -148,6 +143,7 @@ class KeptWriter {
 
   u32 stage_start_;
   Share share_;  // its place is that of this thread's first staged item
+  u32 room_;
   Onwards<Target> target_;
   bool as_one_run_;
   u32 cursor_;  // in the stage

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsl/device/faults.cuh"
-#include "dsl/device/streams.cuh"
+#include "dsl/device/flags.cuh"
 
 namespace sweep::device {
 
@@ -17,12 +17,6 @@ struct Marks : OnlyRead {
 
   /// `item` counts from the warp's first.
   SWEEP_INLINE void set(u32 item) const { atomicOr(&words[item / 32], 1u << item % 32); }
-
-  struct Bits {
-    u32 word;
-
-    SWEEP_INLINE bool operator[](int i) const { return (word & 1u << i) != 0; }
-  };
 
   template <int Count>
   SWEEP_INLINE Bits begin_group(u32 first) const {

@@ -19,6 +19,14 @@ template <> struct PieceOf<16> { using type = uint4; };
 template <u32 Bytes> using Piece = typename PieceOf<Bytes>::type;
 // clang-format on
 
+template <class T, u32 Bytes>
+union InPieces {
+  static constexpr u32 count = sizeof(T) / Bytes;
+
+  T value;
+  Piece<Bytes> piece[count];
+};
+
 template <u32 Bytes>
 SWEEP_INLINE void copy_piece(void* to, const void* from) {
   *static_cast<Piece<Bytes>*>(to) = *static_cast<const Piece<Bytes>*>(from);
@@ -27,10 +35,8 @@ SWEEP_INLINE void copy_piece(void* to, const void* from) {
 /// A scalar that no thread writes during the launch. Such loads may pass earlier stores.
 template <class T>
 SWEEP_INLINE T read_only(const T& item) {
-  union {
-    Piece<sizeof(T)> piece;
-    T value;
-  } read{__ldg(reinterpret_cast<const Piece<sizeof(T)>*>(&item))};
+  InPieces<T, sizeof(T)> read;
+  read.piece[0] = __ldg(reinterpret_cast<const Piece<sizeof(T)>*>(&item));
   return read.value;
 }
 

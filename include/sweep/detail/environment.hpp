@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace sweep::jit {
+namespace sweep::detail {
 
 /// An environment variable's value; empty if it is not set.
 inline std::string_view environment(const char* name) {
@@ -22,4 +22,4 @@ std::optional<Number> whole_number(std::string_view text) {
   return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
-}  // namespace sweep::jit
+}  // namespace sweep::detail

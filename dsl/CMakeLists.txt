@@ -32,6 +32,7 @@ sweep_embed(device_library
   dsl/device/flags.cuh
   dsl/device/marks.cuh
   dsl/device/picker.cuh
+  dsl/device/skim.cuh
   dsl/device/flat_tile.cuh
   dsl/device/line_carries.cuh
   dsl/device/rows.cuh

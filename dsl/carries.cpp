@@ -28,6 +28,13 @@ std::int64_t instructions_of_item(const Graph& graph, const Pass& pass) {
   return instructions;
 }
 
+bool restarts_often(const Graph& graph, const Pass& pass, const Carry& carry) {
+  constexpr std::int64_t longest_row = 1 << 18;
+  if (!carry.restarts) return false;
+  const Step& scan = pass.steps[carry.index];
+  return graph.vertices[scan.vertex].form.has_heads || graph.lines[scan.line].extent_size.at_most <= longest_row;
+}
+
 bool ends_in_state(const Graph& graph, const Pass& pass, const Store& store) {
   const Step& step = pass.steps[store.step];
   return step.kind == Step::Kind::scan && !graph.vertices[step.vertex].form.exclusive;

@@ -35,6 +35,9 @@ std::vector<Level> find_levels(const Graph& graph, const Pass& pass, bool whole_
 /// The traced instructions of one turn of a pass's loop.
 std::int64_t instructions_of_item(const Graph& graph, const Pass& pass);
 
+/// Whether a tile may well find a restart among the few before it.
+bool restarts_often(const Graph& graph, const Pass& pass, const Carry& carry);
+
 /// Whether the last item that a store takes is a scan's last state.
 bool ends_in_state(const Graph& graph, const Pass& pass, const Store& store);
 

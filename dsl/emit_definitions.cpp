@@ -38,7 +38,7 @@ class DefinitionEmitter {
       std::string type = declarations_.type(carry.type);
       if (carry.optional) type = fmt::format("Maybe<{}>", type);
       lines_.add("{} {};", carry.restarts ? fmt::format("Segment<{}>", type) : type, member(carry));
-      if (carry.restarts) restarted.push_back(fmt::format("carry.{}.restarted", member(carry)));
+      if (restarts_often(graph_, pass_, carry)) restarted.push_back(fmt::format("carry.{}.restarted", member(carry)));
     }
     lines_.add("}};");
     lines_.add("static_assert(sizeof(Carry{}) == {});", number, level.bytes);

@@ -9,14 +9,16 @@ namespace sweep::dsl {
 using Flag = Runs::Flag;
 
 void FlagEmitter::emit_first() {
+  if (std::ssize(runs_.flags_that_are(Flag::none)) == std::ssize(known_)) return;
   lines_.add("const auto real = real_items(tile);");
   for (int step = 0; step < std::ssize(known_); ++step) {
     const Flag flag = runs_.flags[step];
     if (flag == Flag::tested) lines_.add("const auto& flags{0} = tested{0}.flags;", step);
+    if (flag == Flag::skimmed || flag == Flag::marked) lines_.add("const auto flags{0} = stage{0}.own(real);", step);
     if (flag == Flag::edge)
       lines_.add("const auto flags{} = flag_item(tile, {});", step,
                  runs_.pass.steps[step].end == End::first ? "0" : "length - 1");
-    known_[step] = flag == Flag::none || flag == Flag::tested || flag == Flag::edge;
+    known_[step] = flag != Flag::logic && flag != Flag::scan;
   }
   emit_logic();
 }

@@ -147,13 +147,12 @@ void LoopEmitter::emit_item(Lines& lines, int run) {
     if (is_last_run) emit_note(lines, domain.mask, guard(domain.parent));
   };
   for (int step = 0; step < std::ssize(pass_.steps); ++step) {
-    if (!needed[step] || pass_.steps[step].domain == uniform || runs_.is_flag(step)) continue;
+    if (!needed[step] || pass_.steps[step].domain == uniform || runs_.is_given(step)) continue;
     declare_kept(pass_.steps[step].domain);
     emit_step(lines, step, is_last_run);
   }
   if (is_last_run) {
-    for (int store = 0; store < std::ssize(pass_.stores); ++store)
-      if (!runs_.picked[store]) emit_store(lines, store);
+    for (const int store : runs_.stores_by(Runs::Route::last_run)) emit_store(lines, store);
     return;
   }
   for (int domain = 1; domain < std::ssize(pass_.domains); ++domain)
@@ -162,29 +161,16 @@ void LoopEmitter::emit_item(Lines& lines, int run) {
     if (!runs_.is_summed_by_flags(carry)) emit_fold(lines, run, carry);
 }
 
-void LoopEmitter::emit_tests(Lines& lines) {
-  const StepSet needed = runs_.tested_steps();
-  for (int step = 0; step < std::ssize(pass_.steps); ++step) {
-    if (needed[step] && pass_.steps[step].domain != uniform) emit_step(lines, step, false);
-    if (runs_.flags[step] == Runs::Flag::tested) lines.add("flag{}.set({});", step, name_of(step));
-  }
+void LoopEmitter::emit_steps(Lines& lines, const StepSet& steps) {
+  for (const int step : steps_in(steps))
+    if (pass_.steps[step].domain != uniform) emit_step(lines, step, false);
 }
 
-void LoopEmitter::emit_picked(Lines& lines, int domain, const std::vector<int>& stores) {
-  StepSet needed(pass_.steps.size());
-  for (const int store : stores) runs_.add_picked_steps(pass_.stores[store], needed);
-  for (int index = 0; index < std::ssize(pass_.steps); ++index) {
+void LoopEmitter::emit_anywhere(Lines& lines, const StepSet& steps) {
+  for (const int index : steps_in(steps)) {
     const Step& step = pass_.steps[index];
-    if (!needed[index] || step.domain == uniform) continue;
     if (step.kind == Step::Kind::edge) lines.add("bool {} = {};", name_of(index), edge_at(step, "index"));
-    else if (step.kind != Step::Kind::load) emit_step(lines, index, true);
-    else
-      lines.add("const auto {} = picked_item<{}>(from{}, item, kept{});", name_of(index),
-                declarations_.type(step.element), index, domain);
-  }
-  for (const int store : stores) {
-    emit_note(lines, pass_.stores[store].step, guard(domain));
-    lines.add("output{}.put(kept{}, place, {});", store, domain, name_of(pass_.stores[store].step));
+    else if (step.domain != uniform) emit_step(lines, index, true);
   }
 }
 
@@ -314,7 +300,9 @@ void LoopEmitter::emit_store(Lines& lines, int index) {
     const std::string target = arguments_.output(index);
     lines.add("{}{}[{}] = {};", condition, target, place_of_end(pass_.steps[store.edge]), value);
   } else if (store.kind == Store::Kind::items) {
-    if (store.domain > root_domain) lines.add("output{}.push_if(kept{}, {});", index, store.domain, value);
+    if (runs_.routes[index] == Runs::Route::picked)
+      lines.add("output{}.put(kept{}, place, {});", index, store.domain, value);
+    else if (store.domain > root_domain) lines.add("output{}.push_if(kept{}, {});", index, store.domain, value);
     else lines.add("output{} = {};", index, value);
   }
 }

@@ -32,11 +32,14 @@ class LoopEmitter {
 
   void emit_item(Lines& lines, int run);
 
-  /// The steps of the tests, which set `flag<step>`.
-  void emit_tests(Lines& lines);
+  /// Steps without scans or filters, for a thread's own item.
+  void emit_steps(Lines& lines, const StepSet& steps);
 
-  /// The steps of one item for a domain's picked stores, which put it at `place` in `output<store>` if `kept<domain>`.
-  void emit_picked(Lines& lines, int domain, const std::vector<int>& stores);
+  /// Steps without scans, for any item. Those of a filter's items need `kept<domain>`.
+  void emit_anywhere(Lines& lines, const StepSet& steps);
+
+  /// A picked store puts its item at `place`.
+  void emit_store(Lines& lines, int index);
 
   /// The type of a scan's state, and its value before any item.
   std::string state_type(int scan);
@@ -75,7 +78,6 @@ class LoopEmitter {
   void emit_map(Lines& lines, int index);
   void emit_scan(Lines& lines, int index, bool is_last_run);
   void emit_fold(Lines& lines, int level, const Carry& carry);
-  void emit_store(Lines& lines, int index);
   void emit_scatter(Lines& lines, int index);
   void emit_note(Lines& lines, int step, const std::string& guard);
   std::string place_of_end(const Step& edge);

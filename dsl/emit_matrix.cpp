@@ -100,7 +100,8 @@ class MatrixEmitter {
 
   static std::string staging(const MatrixStream& stream) {
     constexpr std::array names{"", "items", "vectors", "downwards"};  // by Route
-    return fmt::format("<Copy::{}, /*pitch*/ {}>", names[static_cast<std::size_t>(stream.route)], stream.pitch);
+    return fmt::format("<Copy::{}, /*pitch*/ {}, /*piece*/ {}>", names[static_cast<std::size_t>(stream.route)],
+                       stream.pitch, stream.piece);
   }
 
   void emit_loads() {
@@ -120,7 +121,7 @@ class MatrixEmitter {
     }
     for (const int scan : loop_.scans_of_run(loop_.last_run()))
       if (!is_across(scan))
-        lines_.add("auto starts{0} = PerColumn<{1}, Tile::columns>::all({2}), states{0} = starts{0};", scan,
+        lines_.add("auto starts{0} = Several<{1}, Tile::columns>::all({2}), states{0} = starts{0};", scan,
                    loop_.state_type(scan), loop_.first_state(scan));
   }
 
@@ -207,7 +208,7 @@ class MatrixEmitter {
   void emit_level_down(int level, int words_before) {
     lines_.blank();
     lines_.add("// Sum up this thread's part of each column, and learn the sum of all above it.");
-    lines_.add("auto totals{0} = PerColumn<Carry{0}, Tile::columns>::all(neutral{0});", level);
+    lines_.add("auto totals{0} = Several<Carry{0}, Tile::columns>::all(neutral{0});", level);
     emit_walk(level);
     lines_.add("auto above{0} = tile.above(totals{0}, {1});", level, rest_of_look_back(level, words_before));
     for (const Carry& carry : levels_[level].carries)

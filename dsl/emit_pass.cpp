@@ -19,6 +19,12 @@ std::string kernel_name(const Pass& pass, int number) {
 
 }  // namespace
 
+std::int64_t shared_bytes_of_each(const DeviceLimits& gpu, int tiles) {
+  constexpr std::int64_t unit = 256;  // of allocation, on any GPU
+  const std::int64_t reserved = gpu.shared_bytes_per_multiprocessor - gpu.shared_bytes_opt_in;
+  return gpu.shared_bytes_per_multiprocessor / tiles / unit * unit - reserved;
+}
+
 PassKernel emit_pass(const PassTask& task) {
   if (task.pass.kind != Pass::Kind::loop) return emit_digits(task);
   return task.pass.down != none || suits_stripes(task.pass) ? emit_matrix(task) : emit_flat(task);
@@ -33,6 +39,7 @@ void KernelText::begin(int resident_tiles) {
   const Pass& pass = task.pass;
   lines.add("extern \"C\" __global__ void __launch_bounds__({}, {}) {}(const Arguments arguments) {{",
             kernel.tile.threads, resident_tiles, kernel.module.entry);
+  lines.add("wait_for_earlier_kernel();");
   if (pass.needs_no_fault) lines.add("if ({}->fault != 0) return;", arguments.status());
   lines.add("{}i64 length = {};", pass.checks.empty() ? "const " : "", arguments.quantity(pass.length));
   arguments.emit_checks(lines, pass.checks, "length = 0;");

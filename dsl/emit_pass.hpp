@@ -14,6 +14,9 @@ struct PassTask {
   const DeviceLimits& gpu;
 };
 
+/// The most shared memory with which a multiprocessor still holds that many tiles.
+std::int64_t shared_bytes_of_each(const DeviceLimits& gpu, int tiles);
+
 /// Picks the schedule.
 PassKernel emit_pass(const PassTask& task);
 

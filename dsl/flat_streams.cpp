@@ -3,81 +3,144 @@
 #include <algorithm>
 #include <numeric>
 
+#include "dsl/choose_flags.hpp"
+#include "dsl/choose_skims.hpp"
+
 namespace sweep::dsl {
 namespace {
 
-// A load that reads another's stage needs that one too.
-void add_steps(const Pass& pass, StepSet& all, const StepSet& more) {
-  for (int index = 0; const Step& step : pass.steps) {
-    if (more[index] && step.beside != none) all[step.beside] = true;
-    all[index] = all[index] || more[index];
-    ++index;
-  }
+using Route = Runs::Route;
+
+// The inputs that some run reads, and those whose stages they read.
+StepSet walked_inputs(const Runs& runs) {
+  const Pass& pass = runs.pass;
+  StepSet inputs(pass.steps.size());
+  const auto add = [&](const StepSet& steps, bool takes_flags) {
+    for (const int step : steps_in(steps)) {
+      if (!is_input(pass.steps[step]) || runs.condensed[step] || (takes_flags && runs.is_flag(step))) continue;
+      inputs[step] = true;
+      if (pass.steps[step].beside != none) inputs[pass.steps[step].beside] = true;
+    }
+  };
+  add(runs.tested_steps(), false);
+  for (int run = 0; run <= runs.last(); ++run) add(runs.steps_of(run), true);
+  if (pass.in_place) add(runs.picked_steps(runs.stores_by(Route::picked)), false);  // before they are overwritten
+  return inputs;
 }
 
-FlatStreams streams_of(const Runs& runs, int most_items) {
-  const Pass& pass = runs.pass;
-  StepSet tested(pass.steps.size());
-  StepSet walked = tested;
-  StepSet picked = tested;
-  add_steps(pass, tested, runs.tested_steps());
-  for (int run = 0; run <= runs.last(); ++run) add_steps(pass, walked, runs.steps_of(run));
-  for (int index = 0; const Store& store : pass.stores)
-    if (runs.picked[index++] && store.kind == Store::Kind::items) runs.add_picked_steps(store, picked);
-  if (pass.in_place) add_steps(pass, walked, picked);  // so that nothing is read once it may have been overwritten
+// About the bytes of shared memory for each item. An output without a place leaves through a small stage.
+std::int64_t room_of(const FlatStreams& streams) {
+  constexpr int round_room = 2;
+  FlatStreamList vacant = streams.vacant();
+  const auto takes_place = [&](FlatStream stream) {
+    const auto place = std::ranges::find(vacant, stream.width, &FlatStream::width);
+    return place != vacant.end() && std::exchange(place->width, 0) > 0;
+  };
+  std::int64_t room = total_width(streams.staged);
+  for (const FlatStream& stream : streams.handed) room += takes_place(stream) ? 0 : stream.width;
+  for (const FlatStream& stream : streams.outputs) room += takes_place(stream) ? 0 : round_room;
+  return room;
+}
 
-  FlatStreams streams{runs};
-  for (int index = 0; index < std::ssize(pass.steps); ++index) {
-    const Step& step = pass.steps[index];
-    if (step.kind != Step::Kind::load || step.domain == uniform || !(tested[index] || walked[index])) continue;
-    const bool is_beside_another = std::ranges::count(pass.steps, index, &Step::beside) > 0;
-    if (step.beside != none) streams.besides.push_back(index);
-    else if (step.addressing.long_runs && step.shift == none && !is_beside_another && most_items <= long_run &&
-             step.element->size <= vector_bytes)
-      streams.held.push_back(index);
-    else
-      (!walked[index]  ? streams.passing
-       : tested[index] ? streams.lasting
-                       : streams.late)
-          .push_back({index, step.element->size});
-  }
-
-  // A second wait for memory pays if it makes room for half as many items again.
-  if (streams.late.empty() || 2 * total_width(streams.passing) < total_width(streams.late)) {
-    const auto is_picked = [&](FlatStream input) { return picked[input.index]; };
-    streams.lasting = streams.remaining();
-    streams.late.clear();
-    std::ranges::copy_if(streams.passing, std::back_inserter(streams.lasting), is_picked);
-    std::erase_if(streams.passing, is_picked);
-  }
-
-  for (int index = 0; const Store& store : pass.stores) {
-    if (store.kind == Store::Kind::items)
-      (runs.picked[index] ? streams.picked : streams.outputs).push_back({index, pass.steps[store.step].element->size});
-    ++index;
-  }
-  return streams;
+// A skim reads more slowly than a stage fills, and so is for tiles that wait long. Flags that are only tested cost a
+// run, and so must save one.
+Runs with_first_skim(const Graph& graph, const Runs& without) {
+  Runs runs = without;
+  const auto waits_briefly = [&](const Level& level) {
+    return std::ranges::all_of(level.carries,
+                               [&](const Carry& carry) { return restarts_often(graph, runs.pass, carry); });
+  };
+  if (!std::ranges::all_of(runs.levels, waits_briefly)) choose_flags(graph, runs, choose_first_skim(runs));
+  const std::vector<int> picked = runs.stores_by(Route::picked);
+  if (!std::ranges::all_of(picked, [&](int store) { return runs.is_kept_by_flag(runs.pass.stores[store].domain); }))
+    return without;
+  if (picked.empty() && !runs.needs_no_run(0) && runs.flags_that_are(Runs::Flag::skimmed).empty())
+    std::ranges::fill(runs.flags, Runs::Flag::none);
+  return runs;
 }
 
 }  // namespace
 
-std::int64_t total_width(const std::vector<FlatStream>& streams) {
+std::int64_t total_width(const FlatStreamList& streams) {
   return std::accumulate(streams.begin(), streams.end(), std::int64_t{0},
                          [](std::int64_t sum, FlatStream stream) { return sum + stream.width; });
 }
 
-std::vector<FlatStream> FlatStreams::remaining() const {
-  std::vector<FlatStream> inputs = lasting;
-  inputs.insert(inputs.end(), late.begin(), late.end());
-  return inputs;
+bool has_stream(const FlatStreamList& streams, int index) {
+  return std::ranges::count(streams, index, &FlatStream::index) > 0;
+}
+
+int whole_vectors(std::initializer_list<FlatStreamList> lists) {
+  int items = 1;
+  for (const FlatStreamList& streams : lists)
+    for (const FlatStream& stream : streams)
+      items = std::max(items, vector_bytes / std::gcd(vector_bytes, stream.width));
+  return items;
+}
+
+FlatStreams::FlatStreams(const Runs& given, int most_items) : runs(given) {
+  const Pass& pass = runs.pass;
+  const StepSet walked = walked_inputs(runs);
+  const StepSet in_first_skim = runs.first_skim_steps();
+  const StepSet in_last_skim = runs.last_skim_steps();
+  for (int index = 0; index < std::ssize(pass.steps); ++index) {
+    const Step& step = pass.steps[index];
+    const FlatStream stream{index, step.element->size};
+    const bool can_be_held = step.addressing.long_runs && step.shift == none && most_items <= long_run &&
+                             stream.width <= vector_bytes && std::ranges::count(pass.steps, index, &Step::beside) == 0;
+    if (runs.condensed[index] || (walked[index] && step.beside == none && !can_be_held)) staged.push_back(stream);
+    else if (walked[index]) (step.beside != none ? besides : held).push_back(index);
+    if (runs.handed[index] && !has_stream(staged, index)) handed.push_back(stream);
+    if (is_input(step) && in_first_skim[index]) skimmed.push_back(stream);
+    if (is_input(step) && in_last_skim[index] && !runs.handed[index]) fetched.push_back(stream);
+  }
+  for (int index = 0; index < std::ssize(pass.stores); ++index) {
+    if (pass.stores[index].kind != Store::Kind::items) continue;
+    const std::array lists{&outputs, &picked, &finished};  // by Route
+    lists[static_cast<std::size_t>(runs.routes[index])]->push_back(
+        {index, pass.steps[pass.stores[index].step].element->size});
+  }
+}
+
+FlatStreamList FlatStreams::vacant() const {
+  FlatStreamList list = staged;
+  std::erase_if(list, [&](FlatStream stream) { return runs.handed[stream.index]; });
+  return list;
+}
+
+FlatStreamList FlatStreams::first_inputs() const {
+  FlatStreamList list = staged;
+  std::erase_if(list, [&](FlatStream stream) { return runs.condensed[stream.index]; });
+  std::ranges::copy_if(skimmed, std::back_inserter(list),
+                       [&](FlatStream stream) { return runs.pass.steps[stream.index].beside == none; });
+  return list;
+}
+
+// Kept items leave fastest as one run. A stage for all of them is worth its room unless it dwarfs the input, or they
+// are the ends of runs or segments, which are mostly few.
+bool FlatStreams::wants_whole_stage(FlatStream output) const {
+  return runs.pass.stores[output.index].domain > root_domain && output.width <= 2 * total_width(staged) &&
+         besides.empty() && !runs.pass.has(Step::Kind::marks) &&
+         std::ranges::count(staged, output.width, &FlatStream::width) == 0;
+}
+
+std::int64_t FlatStreams::bytes_of_item() const {
+  std::int64_t in_stages = total_width(staged);
+  for (const FlatStream& output : outputs) in_stages += wants_whole_stage(output) ? output.width : 0;
+  std::int64_t passing = 0;
+  for (const FlatStreamList* list : {&skimmed, &fetched, &outputs, &picked, &finished}) passing += total_width(*list);
+  return std::max({in_stages, total_width(handed), passing / 4, std::int64_t{1}});
 }
 
 FlatStreams find_streams(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, int most_items) {
-  if (!levels.empty() && !pass.only_last) {
-    FlatStreams flagged = streams_of(runs_with_flags(graph, pass, levels), most_items);
-    if (flagged.runs.needs_no_run(0) || !flagged.late.empty() || !flagged.picked.empty()) return flagged;
-  }
-  return streams_of(Runs(pass, levels), most_items);
+  Runs runs(pass, levels);
+  if (levels.empty() || pass.only_last) return FlatStreams(runs, most_items);
+  choose_flags(graph, runs, StepSet(pass.steps.size()));
+  choose_picks(runs);
+  FlatStreams streams(with_first_skim(graph, runs), most_items);
+  if (!choose_last_skim(runs)) return streams;
+  FlatStreams with_last_skim(with_first_skim(graph, runs), most_items);
+  return room_of(with_last_skim) < room_of(streams) ? with_last_skim : streams;
 }
 
 }  // namespace sweep::dsl

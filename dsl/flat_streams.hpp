@@ -1,4 +1,4 @@
-// What a flat tile holds in shared memory, and for how long.
+// What a flat tile reads, holds in shared memory, and writes.
 #pragma once
 
 #include "dsl/runs.hpp"
@@ -10,24 +10,47 @@ struct FlatStream {
   int width;
 };
 
-std::int64_t total_width(const std::vector<FlatStream>& streams);
+using FlatStreamList = std::vector<FlatStream>;
+
+std::int64_t total_width(const FlatStreamList& streams);
+bool has_stream(const FlatStreamList& streams, int index);
+
+/// The fewest items that fill 16-byte accesses to each of those streams.
+int whole_vectors(std::initializer_list<FlatStreamList> lists);
 
 struct FlatStreams {
-  Runs runs;
-  std::vector<FlatStream> lasting{};  // inputs that are there from first to last
-  std::vector<FlatStream> passing{};  // only until they have been tested
-  std::vector<FlatStream> late{};     // from then on, in their place
-  std::vector<int> besides{};         // loads that read another's stage
-  std::vector<int> held{};            // loads that change too seldom to need a stage
-  std::vector<FlatStream> outputs{};  // of the last run
-  std::vector<FlatStream> picked{};
+  explicit FlatStreams(const Runs& given, int most_items);
 
-  /// The inputs that the last run has.
-  [[nodiscard]] std::vector<FlatStream> remaining() const;
-  [[nodiscard]] std::int64_t input_width() const { return total_width(remaining()) + total_width(passing); }
+  Runs runs;
+
+  // Steps.
+  FlatStreamList staged;     // inputs, and what is condensed from them
+  FlatStreamList handed;     // what the last run adds to those for the last skim
+  FlatStreamList skimmed;    // the inputs of the first skim
+  FlatStreamList fetched;    // and of the last
+  std::vector<int> besides;  // inputs that read another's stage
+  std::vector<int> held;     // inputs that change too seldom to need a stage
+
+  // Stores.
+  FlatStreamList outputs;  // of the last run
+  FlatStreamList picked;
+  FlatStreamList finished;  // by the last skim
+
+  /// The staged steps whose places an output may take.
+  [[nodiscard]] FlatStreamList vacant() const;
+
+  /// The inputs that a tile needs before it can tell its totals.
+  [[nodiscard]] FlatStreamList first_inputs() const;
+
+  /// Whether a filtered output gains from a stage for all of the tile's items.
+  [[nodiscard]] bool wants_whole_stage(FlatStream output) const;
+
+  /// What an item counts for in the size of a tile.
+  [[nodiscard]] std::int64_t bytes_of_item() const;
 };
 
-/// Uses flags where they save a run of the loop, or the room of an input. A thread has `most_items` at most.
+/// The streams with which a tile holds the least, and runs its loop the fewest times. A thread has `most_items` at
+/// most.
 FlatStreams find_streams(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, int most_items);
 
 }  // namespace sweep::dsl

@@ -14,10 +14,7 @@ constexpr int sector_bytes = 32;  // the least that global memory moves
 
 bool is_dense(const MatrixStream& stream) { return !stream.addressing.repeats && !stream.is_shifted; }
 
-bool has_vectors(const MatrixStream& stream) {
-  return !stream.is_shifted &&
-         (stream.addressing.access == Access::aligned || stream.addressing.access == Access::aligned_rows);
-}
+bool has_vectors(const MatrixStream& stream) { return !stream.is_shifted && moves_vectors(stream.addressing.access); }
 
 class Scheduler {
  public:
@@ -44,7 +41,9 @@ class Scheduler {
   [[nodiscard]] MatrixSchedule choose() const {
     if (pass_.down == none) return stripes();
     if (const std::optional<MatrixSchedule> schedule = whole_columns()) return *schedule;
-    MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : tuning().matrix_threads);
+    // Each thread leaves its states in shared memory, where one thread joins those of a column.
+    const int threads = std::max(tuning().matrix_threads / power_of_two_up_to(state_words() / 4), 2 * warp_threads);
+    MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : threads);
     while (!is_named() && schedule.threads > warp_threads && schedule.shared_bytes > gpu_.shared_bytes_opt_in / 2)
       schedule = tiles(schedule.threads / 2);
     return schedule;
@@ -111,7 +110,9 @@ class Scheduler {
     if (is_transposed_ || width.at_most * widest_ < sector_bytes) return std::nullopt;
     MatrixSchedule schedule = base_;
     schedule.kind = Schedule::columns;
-    schedule.threads = is_named() ? task_.tiles[0].threads : tuning().column_threads;
+    // Two blocks that share a sector write it at different times, so rows that start anywhere get larger ones.
+    const bool shares_sectors = width.factor * widest_ < sector_bytes;
+    schedule.threads = is_named() ? task_.tiles[0].threads : tuning().column_threads * (shares_sectors ? 8 : 1);
     schedule.columns = columns_of_a_thread();
     for_each_stream([&](const MatrixStream& stream) {
       if (is_dense(stream) && !has_vectors(stream)) schedule.columns = 1;
@@ -123,7 +124,8 @@ class Scheduler {
     if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning().short_column && !fills))
       return std::nullopt;
     schedule.levels = find_levels(graph_, pass_, true);
-    schedule.batch = batch_of(schedule, tuning().column_batch);
+    const int batch = tuning().column_batch * std::clamp(8 / (schedule.columns * widest_), 1, 4);
+    schedule.batch = batch_of(schedule, static_cast<int>(std::min<std::int64_t>(batch, down().extent_size.at_most)));
     return schedule;
   }
 
@@ -141,9 +143,16 @@ class Scheduler {
     lay_out_threads(schedule);
     choose_routes(schedule);
     schedule.rows = rows_of_a_thread(schedule);
-    choose_routes(schedule);  // whether a tile is one aligned run depends on its rows
+    const std::int64_t room = shared_bytes_of_each(gpu_, tuning().fewest_resident_matrix_tiles);
+    const MatrixSchedule unplaced = schedule;
+    for (int rows = unplaced.rows;; rows -= rows > 8 ? std::max(rows / 32 * 4, 2) : 1) {
+      schedule = unplaced;
+      schedule.rows = rows;
+      choose_routes(schedule);  // whether a tile is one aligned run depends on its rows
+      place_stages(schedule);
+      if (is_named() || schedule.shared_bytes <= room || 2 * rows <= unplaced.rows + 1) break;
+    }
     schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning().matrix_batch));
-    place_stages(schedule);
 
     const int registers = tuning().matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
     schedule.resident_tiles = static_cast<int>(
@@ -180,13 +189,13 @@ class Scheduler {
   void choose_routes(MatrixSchedule& schedule) const {
     const Measure width = down().stride_size;
     const std::int64_t columns = schedule.tile_columns();
-    const auto staged_route = [&](const MatrixStream& stream) {
+    const auto staged_route = [&](MatrixStream& stream) {
       if (runs_down(stream)) return Route::downwards;
-      const bool in_rows =
-          width.factor * stream.width % vector_bytes == 0 && columns * stream.width % vector_bytes == 0;
+      if (!has_vectors(stream)) return Route::items;
+      stream.piece = static_cast<int>(std::gcd(std::gcd(width.factor, columns) * stream.width, vector_bytes));
       const bool in_one_run = stream.addressing.is_packed() && width.is_exact() && width.at_most == columns &&
                               schedule.tile_rows() * columns * stream.width % vector_bytes == 0;
-      return has_vectors(stream) && (in_rows || in_one_run) ? Route::vectors : Route::items;
+      return stream.piece == vector_bytes || in_one_run ? Route::vectors : Route::items;
     };
     for (MatrixStream& input : schedule.inputs)
       if (is_dense(input)) input.route = staged_route(input);

@@ -16,6 +16,7 @@ struct MatrixStream {
   bool is_shifted = false;
   Route route = Route::direct;
   int pitch = 0;
+  int piece = 1;  // the bytes in which its rows can move, if more than an item's alignment
   std::int64_t offset = 0;
 
   [[nodiscard]] bool is_staged() const { return route != Route::direct; }

@@ -16,8 +16,6 @@ std::string global(const std::string& address, bool in_vectors, const std::strin
                      spacing == "Packed{}" ? "" : ", " + spacing);
 }
 
-bool moves_vectors(Access access) { return access == Access::aligned || access == Access::aligned_rows; }
-
 }  // namespace
 
 PassArguments::PassArguments(const Graph& graph, const Plan& plan, const Pass& pass, Declarations& declarations)

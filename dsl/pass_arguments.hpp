@@ -6,6 +6,8 @@
 
 namespace sweep::dsl {
 
+constexpr bool moves_vectors(Access access) { return access == Access::aligned || access == Access::aligned_rows; }
+
 class PassArguments {
  public:
   PassArguments(const Graph& graph, const Plan& plan, const Pass& pass, Declarations& declarations);

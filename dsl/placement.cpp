@@ -95,6 +95,14 @@ class Placer {
     return graph_.lines[line].is_row() ? Needs{.rows = {line}} : Needs{.down = line};
   }
 
+  // A matrix whose tiles would hold few items each, and wait for each other in one long chain.
+  [[nodiscard]] bool is_ribbon(int pass, int down) const {
+    constexpr std::int64_t least_width = 1 << 17;
+    constexpr std::int64_t most_rows = 32;
+    const std::int64_t width = graph_.lines[down].stride_size.at_most;
+    return width >= least_width && graph_.most_of(result_.sets[result_.passes[pass].items].bound) / width <= most_rows;
+  }
+
   // Adds a stage's needs to a pass's, or says why they do not go together.
   const char* join(int pass, const Needs& needs) {
     Needs both = result_.passes[pass].needs;
@@ -106,6 +114,8 @@ class Placer {
     if ((needs.down != none && needs.down != both.down) ||
         (both.down != none && (both.flat || !rows_fit(graph_, both.rows, both.down))))
       return "it runs along another axis";
+    if (both.down != none && !both.rows.empty() && is_ribbon(pass, both.down))
+      return "so few rows of that length are faster in a pass of their own";
     result_.passes[pass].needs = std::move(both);
     return nullptr;
   }

@@ -22,6 +22,12 @@ struct Tuning {
   /// The input in a tile that waits for no other.
   int free_tile_bytes = 16 * 1024;
 
+  /// In a tile of whole rows, a thread should have this many items.
+  int row_thread_items = 16;
+
+  /// A wide carry takes a larger tile.
+  int tile_bytes_per_carry_word = 1700;
+
   /// A multiprocessor should hold at least this many tiles.
   int fewest_resident_tiles = 4;
 
@@ -41,6 +47,7 @@ struct Tuning {
 
   /// A thread's registers: these, and a few for each word of its states and of its group.
   int base_registers = 32;
+  int skim_registers = 24;
   int matrix_registers = 48;
 
   /// A matrix's tile: its threads, its input, and the bytes of one of its rows. Each of its columns waits on its own,

@@ -42,15 +42,24 @@ CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device, st
 }
 
 void launch_chunk(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace,
-                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch) {
-  launch.with_fields(pass.kernel.module, stream, [&](std::byte* field, const KernelArgument& argument) {
-    write_argument(field, argument, workspace, chunk, scratch);
-  });
+                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch, Start start) {
+  launch.with_fields(
+      pass.kernel.module, stream,
+      [&](std::byte* field, const KernelArgument& argument) {
+        write_argument(field, argument, workspace, chunk, scratch);
+      },
+      start);
 }
 
 void launch_on_gpu(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace, Submission& submission) {
+  // The compiler may move a table's read-only loads above the kernel's wait. Older drivers cannot capture the
+  // attribute.
+
+  const Start start = pass.tables.empty() && pass.kind == Pass::Kind::loop && !submission.is_capturing()
+                          ? Start::early
+                          : Start::in_turn;
   submission.with_scratch(footprint_of(pass, *workspace.job).scratch_bytes, [&](const std::byte* scratch) {
-    launch_chunk(pass, launch, workspace, {}, submission.stream().native_handle(), scratch);
+    launch_chunk(pass, launch, workspace, {}, submission.stream().native_handle(), scratch, start);
   });
 }
 

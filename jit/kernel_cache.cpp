@@ -111,8 +111,11 @@ LoadedFunction load(const Module& module, const Contract& contract, Device devic
                                     static_cast<int>(dynamic_bytes));
   if (constexpr int portable_cluster = 8; contract.cluster && contract.cluster->product() > portable_cluster)
     driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+
+  int written_for = 0;
+  driver().function_attribute(&written_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
   [[maybe_unused]] CUmodule until_exit = unless_failed.release();
-  return {function, facts, module.entry};
+  return {function, facts, module.entry, sm(written_for)};
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ struct LoadedFunction {
   CUfunction function;
   FunctionFacts facts;
   std::string entry;
+  Architecture written_for;  // older than the GPU's if the driver compiled it from PTX
 };
 
 /// Compiled and loaded once for each GPU, and opted in to the contract's largest shared memory if that fits.

@@ -52,13 +52,18 @@ Residency CheckedLaunch::residency(const Contract& contract, Device device) cons
   return {0, count};
 }
 
-void CheckedLaunch::operator()(CUstream stream, void** parameters) const {
+void CheckedLaunch::operator()(CUstream stream, void** parameters, Start start) const {
   CUlaunchConfig config = configuration(stream);
   CUlaunchAttribute attribute{};
-  attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-  attribute.value.cooperative = 1;
+  if (cooperative_) {
+    attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    attribute.value.cooperative = 1;
+  } else if (start == Start::early && function_->written_for >= sm(90)) {
+    attribute.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attribute.value.programmaticStreamSerializationAllowed = 1;
+  }
   config.attrs = &attribute;
-  config.numAttrs = cooperative_ ? 1 : 0;
+  config.numAttrs = attribute.id != CU_LAUNCH_ATTRIBUTE_IGNORE ? 1 : 0;
   log("launching {}: grid {} x {} x {}, block {} x {} x {}, {} dynamic shared bytes", function_->entry, config.gridDimX,
       config.gridDimY, config.gridDimZ, config.blockDimX, config.blockDimY, config.blockDimZ, config.sharedMemBytes);
   driver().launch(&config, function_->function, parameters, nullptr);

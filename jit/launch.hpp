@@ -9,6 +9,9 @@
 
 namespace sweep::jit {
 
+/// An early kernel may start before the one ahead of it has ended. It waits by itself, where the GPU can do that.
+enum class Start : bool { in_turn, early };
+
 class CheckedLaunch {
  public:
   /// Throws a LaunchError unless the geometry, the device, the compiled function and its residency all allow it.
@@ -17,15 +20,16 @@ class CheckedLaunch {
   [[nodiscard]] bool is_empty() const { return shape_.is_empty; }
 
   /// The device's context must be current.
-  void operator()(CUstream stream, void** parameters) const;
+  void operator()(CUstream stream, void** parameters, Start start = Start::in_turn) const;
 
   /// For a generated kernel, which takes one struct: `write(field, argument)` fills each of its fields.
   template <class Write>
-  void with_fields(const detail::Module& module, CUstream stream, const Write& write) const {
+  void with_fields(const detail::Module& module, CUstream stream, const Write& write,
+                   Start start = Start::in_turn) const {
     boost::container::small_vector<std::byte, 256> fields(module.argument_bytes);
     for (const detail::KernelArgument& argument : module.arguments) write(&fields[argument.offset], argument);
     void* parameter = fields.data();
-    (*this)(stream, &parameter);
+    (*this)(stream, &parameter, start);
   }
 
  private:

@@ -40,6 +40,6 @@ CheckedLaunch prepare_on_gpu(const Pass& pass, const Job& job, Device device, st
 void launch_on_gpu(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace, Submission& submission);
 
 void launch_chunk(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace,
-                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch);
+                  const ChunkArguments& chunk, CUstream stream, const std::byte* scratch, Start start = Start::in_turn);
 
 }  // namespace sweep::jit

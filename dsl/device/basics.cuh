@@ -43,6 +43,21 @@ SWEEP_INLINE Words<T> words_of(const T& value) {
   return words;
 }
 
+/// Values in registers.
+template <class T, int Count>
+struct Several {
+  T of[Count];
+
+  SWEEP_INLINE T& operator[](int i) { return of[i]; }
+
+  SWEEP_INLINE static Several all(const T& value) {
+    Several each;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) each[i] = value;
+    return each;
+  }
+};
+
 /// The carry of an operator that has no identity. The operator never sees an absent value.
 template <class T>
 struct Maybe {

@@ -46,30 +46,30 @@ struct Flags : OnlyRead {
   }
 };
 
+struct FlagSetter {
+  u32& bits;
+  u32 bit;
+
+  SWEEP_INLINE FlagSetter operator[](int i) const { return {bits, bit << i}; }
+
+  // One instruction, where a select and an or would be two.
+  SWEEP_INLINE void set(bool flag) const {
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }" : "+r"(bits) : "r"(u32(flag)), "r"(bit));
+  }
+};
+
 /// The flags that a walk sets.
 template <class Tile>
 struct FlagWriter {
   Flags<Tile> flags;
   u32 bits = 0;  // of this batch
 
-  struct Setter {
-    u32& bits;
-    u32 bit;
-
-    SWEEP_INLINE Setter operator[](int i) const { return {bits, bit << i}; }
-
-    // One instruction, where a select and an or would be two.
-    SWEEP_INLINE void set(bool flag) const {
-      asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }" : "+r"(bits) : "r"(u32(flag)), "r"(bit));
-    }
-  };
-
   template <int Count>
-  SWEEP_INLINE Setter begin_group(u32 first) {
+  SWEEP_INLINE FlagSetter begin_group(u32 first) {
     return {bits, 1u << first % Tile::batch};
   }
 
-  SWEEP_INLINE void end_group(u32, const Setter&) const {}
+  SWEEP_INLINE void end_group(u32, const FlagSetter&) const {}
 
   SWEEP_INLINE void end_batch(u32 first) {
     flags.add(first, bits);

@@ -56,6 +56,13 @@ struct FlatTile {
     prefetch_to_l2(source.at(origin + mirrored(ahead, tiles) * size, 0), size * sizeof(typename Source::Item));
   }
 
+  /// For items that the warp is about to read.
+  template <class Source>
+  SWEEP_INLINE void prefetch_own(Source source) const {
+    if (Source::is_packed && is_full && lane_index() == 0)
+      prefetch_to_l2(source.at(warp_first, 0), 32 * Items * sizeof(typename Source::Item));
+  }
+
   /// Calls `step(index, an item of each stream...)` for this thread's real items, in scan order.
   template <class Step, class... Streams>
   SWEEP_INLINE void walk(Step step, Streams&... streams) const {

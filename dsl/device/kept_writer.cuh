@@ -47,6 +47,7 @@ struct Onwards {
 
   SWEEP_INLINE Onwards(Target whole, i64 item) : target(whole), first(item), start(whole.at(item, 0)) {
     asm("" : "+l"(start));  // or the compiler adds up each address from its parts
+    __builtin_assume(__isGlobal(start));
   }
 
   SWEEP_INLINE char* at(u32 item, u32 byte) const {

@@ -20,19 +20,19 @@ struct Link {
 };
 
 /// Joins fewer than nine published values, `step` words apart. Narrow ones are all asked for at once.
-template <class T, class Join>
-SWEEP_INLINE T await_run(const u64* first, u32 step, u32 count, u32 epoch, const T& neutral, Join join) {
+template <int Lines, class T, class Join>
+SWEEP_INLINE T await_run(u64* first, u32 step, u32 count, u32 epoch, const T& neutral, Join join) {
   T total = neutral;
   if constexpr (sizeof(T) > 16) {
 #pragma unroll 1
-    for (u32 i = 0; i < count; ++i) total = join(total, await<T>(first + u64(i) * step, epoch));
+    for (u32 i = 0; i < count; ++i) total = join(total, await<T>(Slot<Lines>{first + u64(i) * step}, epoch));
   } else {
     T values[chain_radix];
     for (;; __nanosleep(100)) {
       bool ready = true;
 #pragma unroll
       for (u32 i = 0; i < chain_radix; ++i)
-        if (i < count) ready &= peek(first + u64(i) * step, epoch, values[i]);
+        if (i < count) ready &= peek(Slot<Lines>{first + u64(i) * step}, epoch, values[i]);
       if (ready) break;
     }
 #pragma unroll
@@ -44,14 +44,14 @@ SWEEP_INLINE T await_run(const u64* first, u32 step, u32 count, u32 epoch, const
 
 template <int Lines, class T>
 SWEEP_INLINE u64* slot_of(u32 line, Link tile) {
-  return tile.slots + (u64(tile.index) * Lines + line) * Words<T>::count;
+  return tile.slots + u64(tile.index) * (Lines * Words<T>::count) + line;
 }
 
 /// The part of a tile's duty that needs no waiting.
 template <int Lines, class T>
 SWEEP_INLINE void announce(u32 line, const T& total, Link tile) {
   if (tile.index + 1 < tile.count && (tile.index + 1) % chain_radix != 0)
-    publish(slot_of<Lines, T>(line, tile), total, tile.epoch);
+    publish(Slot<Lines>{slot_of<Lines, T>(line, tile)}, total, tile.epoch);
 }
 
 /// After `announce`: the join of one line's totals in the earlier tiles.
@@ -63,12 +63,12 @@ SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join 
   const bool has_next = tile.index + 1 < tile.count, ends_run = place == chain_radix - 1;
   const bool ends_span = (tile.index + 1) % span == 0;
 
-  const T near = await_run(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
-  if (has_next && ends_run && !ends_span) publish(slot, join(near, total), tile.epoch);
-  const u64* oldest =
+  const T near = await_run<Lines>(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
+  if (has_next && ends_run && !ends_span) publish(Slot<Lines>{slot}, join(near, total), tile.epoch);
+  u64* const oldest =
       slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;  // ends the last span, if there is one
-  const T before = join(await_run(oldest, chain_radix * step, runs, tile.epoch, neutral, join), near);
-  if (has_next && ends_span) publish(slot, join(before, total), tile.epoch);
+  const T before = join(await_run<Lines>(oldest, chain_radix * step, runs, tile.epoch, neutral, join), near);
+  if (has_next && ends_span) publish(Slot<Lines>{slot}, join(before, total), tile.epoch);
   return before;
 }
 

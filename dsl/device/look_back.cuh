@@ -9,34 +9,56 @@
 
 namespace sweep::device {
 
-/// Each 8-byte word holds 4 bytes of the value and the epoch, so it needs no fence and no flag.
-template <class T>
-SWEEP_INLINE void publish(u64* slot, const T& value, u32 epoch) {
+/// Where a value is published. Each 8-byte word holds 4 bytes of it and the epoch, so it needs no fence and no flag.
+/// The words lie `Step` apart, or `in_pairs` of 16 bytes.
+template <u32 Step>
+struct Slot {
+  u64* first;
+};
+
+constexpr u32 in_pairs = 0;
+
+template <class T, u32 Step>
+SWEEP_INLINE void publish(Slot<Step> slot, const T& value, u32 epoch) {
   const Words<T> words = words_of(value);
+  const auto tagged = [&](int i) { return u64(epoch) << 32 | words.word[i]; };
 #pragma unroll
-  for (int i = 0; i < words.count; ++i)
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(slot + i), "l"(u64(epoch) << 32 | words.word[i])
-                 : "memory");
+  for (int i = 0; i < words.count; i += Step == in_pairs ? 2 : 1) {
+    u64* const place = slot.first + i * max(Step, 1u);
+    if (Step == in_pairs && i + 1 < words.count)
+      asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(place), "l"(tagged(i)), "l"(tagged(i + 1))
+                   : "memory");
+    else asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(place), "l"(tagged(i)) : "memory");
+  }
 }
 
 /// Whether the slot's value is there yet.
-template <class T>
-SWEEP_INLINE bool peek(const u64* slot, u32 epoch, T& value) {
+template <class T, u32 Step>
+SWEEP_INLINE bool peek(Slot<Step> slot, u32 epoch, T& value) {
   Words<T> words;
+  u64 tagged[Words<T>::count + 1];
+#pragma unroll
+  for (int i = 0; i < words.count; i += Step == in_pairs ? 2 : 1) {
+    const u64* const place = slot.first + i * max(Step, 1u);
+    if (Step == in_pairs && i + 1 < words.count)
+      asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(tagged[i]), "=l"(tagged[i + 1])
+                   : "l"(place)
+                   : "memory");
+    else asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(tagged[i]) : "l"(place) : "memory");
+  }
   bool ready = true;
 #pragma unroll
   for (int i = 0; i < words.count; ++i) {
-    u64 tagged;
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(tagged) : "l"(slot + i) : "memory");
-    words.word[i] = static_cast<u32>(tagged);
-    ready &= tagged >> 32 == epoch;
+    words.word[i] = static_cast<u32>(tagged[i]);
+    ready &= tagged[i] >> 32 == epoch;
   }
   value = words.value;
   return ready;
 }
 
-template <class T>
-SWEEP_INLINE T await(const u64* slot, u32 epoch) {
+template <class T, u32 Step>
+SWEEP_INLINE T await(Slot<Step> slot, u32 epoch) {
   T value;
   while (!peek(slot, epoch, value)) __nanosleep(200);
   return value;
@@ -49,38 +71,47 @@ SWEEP_INLINE u64* tree_of(u64* scratch, u32 words_before) {
 
 /// The leaves come first. A level with m whole nodes then has places m to 2m, as in a heap.
 template <class T>
-SWEEP_INLINE u64* node_slot(u64* tree, u32 level, u32 node) {
+SWEEP_INLINE Slot<in_pairs> node_slot(u64* tree, u32 level, u32 node) {
   const u32 level_start = level == 0 ? 0 : gridDim.x + (gridDim.x >> 5 * level);
-  return tree + u64(level_start + node) * Words<T>::count;
+  return {tree + u64(level_start + node) * slot_words(Words<T>::count)};
 }
 
-/// The join of all earlier tiles, for every thread. `siblings` has a cell for each level of the tree.
-template <int Threads, class T, class Join>
-SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket tile, u64* tree, Cells<T> siblings) {
-  if (threadIdx.x == 0) publish(node_slot<T>(tree, 0, tile.index), total, tile.epoch);
-  const u32 levels = (32 - __clz(tile.index) + 4) / 5;
+/// Whether a tile is the last under a node of that level, and so has to publish it.
+SWEEP_INLINE bool closes(Ticket tile, u32 level) { return __ffs(~tile.index) > 5 * level; }
 
-  // The warps wait for the levels side by side.
+/// The join of all earlier tiles, for every thread. `parts` has `look_back_parts` cells.
+///
+/// A node is published a trip to memory later than its last leaf. So a tile reads the leaves of the nearest nodes
+/// itself, and the tree only for what lies before those.
+template <int Threads, class T, class Join>
+SWEEP_INLINE T look_back(const T& total, const T& neutral, Join join, Ticket tile, u64* tree, Cells<T> parts) {
+  if (threadIdx.x == 0) publish(node_slot<T>(tree, 0, tile.index), total, tile.epoch);
+  const u32 near = min(tile.index / 32, near_nodes), far = tile.index / 32 - near;
+  const u32 count = 1 + near + (32 - __clz(far) + 4) / 5;
+
+  // The warps wait for the parts side by side.
 #pragma unroll 1
-  for (u32 level = warp_index(); level < levels; level += Threads / 32) {
-    const u32 node = tile.index >> 5 * level, place = node % 32;
-    const T sibling =
-        lane_index() < place ? await<T>(node_slot<T>(tree, level, node - place + lane_index()), tile.epoch) : neutral;
+  for (u32 part = warp_index(); part < count; part += Threads / 32) {
+    const u32 level = max(part, near) - near;
+    const u32 node = level == 0 ? tile.index - 32 * part : far >> 5 * (level - 1);
+    const u32 siblings = level == 0 && part > 0 ? 32 : node % 32;
+    const T sibling = lane_index() < siblings
+                          ? await<T>(node_slot<T>(tree, level, node / 32 * 32 + lane_index()), tile.epoch)
+                          : neutral;
     const T left = warp_scan(sibling, join);
     if (lane_index() == 31) {
-      siblings.set(level, left);
-      if (level == 0 && place == 31) publish(node_slot<T>(tree, 1, node / 32), join(left, total), tile.epoch);
+      parts.set(part, left);
+      if (part == 0 && siblings == 31) publish(node_slot<T>(tree, 1, node / 32), join(left, total), tile.epoch);
     }
   }
   __syncthreads();
 
-  T before = levels > 0 ? siblings.get(0) : neutral;
+  T before = parts.get(0);
 #pragma unroll 1
-  for (u32 level = 1; level < levels; ++level) {
-    before = join(siblings.get(level), before);
-    const bool closes = __ffs(~tile.index) > 5 * (level + 1);
-    if (closes && threadIdx.x == 0)
-      publish(node_slot<T>(tree, level + 1, tile.index >> 5 * (level + 1)), join(before, total), tile.epoch);
+  for (u32 part = 1; part < count; ++part) {
+    before = join(parts.get(part), before);
+    if (const u32 above = part - near + 1; part > near && closes(tile, above) && threadIdx.x == 0)
+      publish(node_slot<T>(tree, above, tile.index >> 5 * above), join(before, total), tile.epoch);
   }
   return before;
 }
@@ -111,10 +142,9 @@ SWEEP_INLINE T look_back_to_restart(const T& total, const T& neutral, Join join,
             join(is_near ? from_lane(sibling, place - 1) : from_lane(warp_scan(counts ? sibling : neutral, join), 31),
                  before);
       }
-      const bool closes = __ffs(~tile.index) > 5 * (level + 1);
-      if (closes && lane_index() == 0)
+      if (closes(tile, level + 1) && lane_index() == 0)
         publish(node_slot<T>(tree, level + 1, node / 32), join(before, total), tile.epoch);
-      if (!closes && __all_sync(all_lanes, has_restarted(before))) break;
+      if (!closes(tile, level + 1) && __all_sync(all_lanes, has_restarted(before))) break;
     }
     if (lane_index() == 0) found.set(0, before);
   }
@@ -132,9 +162,6 @@ SWEEP_INLINE T exclusive_prefix(const T& value, const T& neutral, Join join, Tic
     return join(look_back_to_restart(block.total, neutral, join, tile, tree, rest), block.before);
   else return join(look_back<Threads>(block.total, neutral, join, tile, tree, rest), block.before);
 }
-
-/// Whether a tile owes the later ones more than its own total.
-SWEEP_INLINE bool closes_node(Ticket tile) { return tile.index % 32 == 31; }
 
 /// For a tile that closes no node and has nothing to write, and so need not wait.
 template <int Threads, class T, class Join>

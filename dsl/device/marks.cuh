@@ -23,6 +23,11 @@ struct Marks : OnlyRead {
     const u32 item = Tile::slot() * Tile::items + first;
     return {words[item / 32] >> item % 32};
   }
+
+  SWEEP_INLINE Flags<Tile> own(Flags<Tile> real) const {
+    real.for_each_word([&](u32 w) { real.words[w] &= begin_group<1>(32 * w).word; });
+    return real;
+  }
 };
 
 /// Marks the first item of each row, or the last.
@@ -64,6 +69,7 @@ struct Offsets {
 
   /// The blocks share the offsets out among them.
   SWEEP_INLINE void check(ErrorWord error, i64 length) const {
+    constexpr int at_once = 4;
     if (count == 0) raise(error, {true, Fault::no_offsets});
     const i64 first = i64(blockIdx.x) * blockDim.x + threadIdx.x, step = i64(gridDim.x) * blockDim.x;
     const auto fault_at = [&](i64 i) {
@@ -71,7 +77,11 @@ struct Offsets {
     };
     i64 wrong = count;
 #pragma unroll 1
-    for (i64 i = first; i < count; i += step) wrong = min(wrong, fault_at(i) != Fault::no_fault ? i : count);
+    for (i64 i = first; i < count; i += at_once * step) {
+#pragma unroll
+      for (int turn = 0; turn < at_once; ++turn)
+        if (const i64 own = min(i + turn * step, count - 1); fault_at(own) != Fault::no_fault) wrong = min(wrong, own);
+    }
     if (wrong == count) return;
     const Fault fault = fault_at(wrong);
     raise(error, {true, fault, i64(entries[wrong]), fault == Fault::offset_falls ? i64(entries[wrong - 1]) : length},
@@ -92,7 +102,7 @@ SWEEP_INLINE Marks<Tile> mark_segments(const Tile& tile, const Offsets<Source>& 
   if (tile.warp_count == 0) return marks;
   const i64 first = tile.warp_first + Last, end = first + tile.warp_count;
   const auto mark = [&](i64 offset) {
-    if (offset >= first && offset < end) marks.set(offset - first);
+    if (u64(offset) - u64(first) < tile.warp_count) marks.set(offset - first);
   };
 
   // Mostly a warp's segments are few.
@@ -106,17 +116,15 @@ SWEEP_INLINE Marks<Tile> mark_segments(const Tile& tile, const Offsets<Source>& 
     low += 32 * Turns;
     return __any_sync(all_lanes, next[Turns - 1] >= end);
   };
-  if (marks_last.template operator()<2>() || marks_last.template operator()<8>()) return marks;
+  if (marks_last.template operator()<2>()) return marks;
+#pragma unroll 1
+  for (int seen = 0; seen < most_for_each_item * Tile::items; seen += 8)
+    if (marks_last.template operator()<8>()) return marks;
 
   // Among very many, most are empty, and it is faster to look for each item.
   const i64 high = offsets.shortly_before(end) + 32;
-  if (high - low <= most_for_each_item * 32 * Tile::items) {
-#pragma unroll 8
-    for (i64 i = low + lane_index(); i < high; i += 32) mark(offsets[i]);
-  } else {
-    for (u32 item = lane_index(); item < tile.warp_count; item += 32)
-      if (offsets.has(first + item, low, high)) marks.set(item);
-  }
+  for (u32 item = lane_index(); item < tile.warp_count; item += 32)
+    if (offsets.has(first + item, low, high)) marks.set(item);
   return marks;
 }
 

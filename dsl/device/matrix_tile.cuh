@@ -31,14 +31,14 @@ struct Patch {
   /// Shares the bytes of its items out among the threads, as `move(row, byte in the row)`.
   template <int Threads, u32 ItemBytes, u32 Piece, class Move>
   SWEEP_INLINE void for_each_piece(Move move) const {
-    constexpr u32 row_bytes = Columns * ItemBytes;
+    constexpr u32 row_bytes = Columns * ItemBytes, at_once = Piece < 4 ? 16 : 4;  // narrow loads wait in registers
     if constexpr (Threads * Piece % row_bytes == 0) {
       const u32 byte = threadIdx.x * Piece % row_bytes;
       if (byte >= columns * ItemBytes) return;
-#pragma unroll 4
+#pragma unroll(at_once)
       for (u32 row = threadIdx.x * Piece / row_bytes; row < rows; row += Threads * Piece / row_bytes) move(row, byte);
     } else {
-#pragma unroll 4
+#pragma unroll(at_once)
       for (u32 offset = threadIdx.x * Piece; offset < rows * row_bytes; offset += Threads * Piece)
         if (offset % row_bytes < columns * ItemBytes) move(offset / row_bytes, offset % row_bytes);
     }
@@ -62,8 +62,8 @@ enum class Copy {
   downwards,  // item by item, down the columns
 };
 
-/// A tile's items in shared memory, in rows of `Pitch` bytes.
-template <class Tile, class Memory, Copy How, u32 Pitch, bool Writes>
+/// A tile's items in shared memory, in rows of `Pitch` bytes. Pieces of `Bytes` are known to be aligned.
+template <class Tile, class Memory, Copy How, u32 Pitch, u32 Bytes, bool Writes>
 struct Staged {
   using T = typename Memory::Item;
   using Items = Group<T, Tile::columns>;
@@ -85,7 +85,7 @@ struct Staged {
 
   /// Starts to load an input, or writes an output out. Either needs a barrier between it and the walk.
   SWEEP_INLINE void copy() const {
-    constexpr u32 item = Memory::item_access;
+    constexpr u32 item = Bytes > Memory::item_access ? Bytes : Memory::item_access;
     const auto& patch = tile.patch;
     if constexpr (How == Copy::downwards) {
       patch.template for_each_piece_downwards<Tile::threads, sizeof(T), item>(mover<item>());
@@ -149,8 +149,8 @@ struct MatrixTile : RowWalk<Columns, Batch, Reverse, Across ? Lanes : 0, Filled>
   /// For each of this thread's columns, the join of all above its items. `room` has a row of cells for each part, and
   /// one more.
   template <class T, class Join>
-  SWEEP_INLINE PerColumn<T, Columns> above(PerColumn<T, Columns> totals, const T& neutral, Join join, u64* slots,
-                                           u32* room) const {
+  SWEEP_INLINE Several<T, Columns> above(Several<T, Columns> totals, const T& neutral, Join join, u64* slots,
+                                         u32* room) const {
     const Cells<T> cells{room};
     if (part < Parts) this->each_column([&](u32 i) { cells.set(part * tile_columns + line + i, totals[i]); });
     find_carries<Threads, Parts, tile_columns>(cells, patch.columns, neutral, join,
@@ -193,15 +193,15 @@ SWEEP_INLINE u64* slots_of(u64* scratch, u32 words_before) {
   return scratch + ticket_words + u64(gridDim.x) * words_before;
 }
 
-template <Copy How, u32 Pitch, class Tile, class Memory>
-SWEEP_INLINE Staged<Tile, Memory, How, Pitch, false> load_staged(const Tile& tile, Memory memory, u32 start) {
-  const Staged<Tile, Memory, How, Pitch, false> input{tile, memory, start};
+template <Copy How, u32 Pitch, u32 Bytes, class Tile, class Memory>
+SWEEP_INLINE Staged<Tile, Memory, How, Pitch, Bytes, false> load_staged(const Tile& tile, Memory memory, u32 start) {
+  const Staged<Tile, Memory, How, Pitch, Bytes, false> input{tile, memory, start};
   input.copy();
   return input;
 }
 
-template <Copy How, u32 Pitch, class Tile, class Memory>
-SWEEP_INLINE Staged<Tile, Memory, How, Pitch, true> write_staged(const Tile& tile, Memory memory, u32 start) {
+template <Copy How, u32 Pitch, u32 Bytes, class Tile, class Memory>
+SWEEP_INLINE Staged<Tile, Memory, How, Pitch, Bytes, true> write_staged(const Tile& tile, Memory memory, u32 start) {
   return {tile, memory, start};
 }
 

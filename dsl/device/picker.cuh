@@ -170,7 +170,7 @@ struct SiftedWriter {
 
   template <int Count>
   struct Sieve {
-    typename FlagWriter<Tile>::Setter bits;
+    FlagSetter bits;
     Group<T, Count> items;
 
     struct Slot {
@@ -202,7 +202,7 @@ struct SiftedWriter {
 /// With `AreThere`, the stage is that of an input which holds these very items.
 template <bool AreThere, class T, class Tile>
 SWEEP_INLINE SiftedWriter<Tile, AreThere, T> write_sifted(const Tile& tile, u32 place) {
-  return {{{}, {tile.shared_start() + place}}};
+  return {stage_at<T>(tile, place)};
 }
 
 }  // namespace sweep::device

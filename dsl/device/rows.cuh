@@ -5,20 +5,6 @@
 
 namespace sweep::device {
 
-template <class T, int Columns>
-struct PerColumn {
-  T of[Columns];
-
-  SWEEP_INLINE T& operator[](int column) { return of[column]; }
-
-  SWEEP_INLINE static PerColumn all(const T& value) {
-    PerColumn each;
-#pragma unroll
-    for (int column = 0; column < Columns; ++column) each[column] = value;
-    return each;
-  }
-};
-
 /// One thread's items in one row.
 struct Row {
   i64 index;   // of the first of them; 0 unless they are real
@@ -88,7 +74,7 @@ struct RowWalk {
 
   template <int Count, bool AreReal, class Stream>
   SWEEP_INLINE auto begin_rows(i32 turn, const Stream& stream) const {
-    PerColumn<decltype(stream.begin_row({})), Count> groups;
+    Several<decltype(stream.begin_row({})), Count> groups;
 #pragma unroll
     for (int i = 0; i < Count; ++i) groups[i] = stream.begin_row(row_at<AreReal>(turn + i));
     return groups;

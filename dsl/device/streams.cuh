@@ -23,6 +23,20 @@ struct Input : OnlyRead {
   }
 };
 
+template <class T, class Tile>
+SWEEP_INLINE Input<Tile, T> stage_at(const Tile& tile, u32 place) {
+  return {{}, {tile.shared_start() + place}};
+}
+
+/// Each item becomes the one after it, or before it. That leaves the last, or the first, for the caller to set.
+template <bool After, class T, int Count>
+SWEEP_INLINE Group<T, Count> moved_by_one(Group<T, Count> own) {
+  Group<T, Count> moved;
+#pragma unroll
+  for (int i = 0; i + 1 < Count; ++i) moved[After ? i : i + 1] = own[After ? i + 1 : i];
+  return moved;
+}
+
 /// The item before each of an input's, or after it, from that input's stage. An output may overwrite the items that the
 /// walk has passed, so the last of those is kept in a register.
 template <class Tile, class T, bool After>
@@ -42,9 +56,7 @@ struct Beside : OnlyRead {
 
   template <int Count>
   SWEEP_INLINE Group<T, Count> begin_group(u32 first) {
-    Group<T, Count> own = input.template begin_group<Count>(first), moved;
-#pragma unroll
-    for (int i = 0; i + 1 < Count; ++i) moved[After ? i : i + 1] = own[After ? i + 1 : i];
+    Group<T, Count> own = input.template begin_group<Count>(first), moved = moved_by_one<After>(own);
     T& next = moved[After ? Count - 1 : 0];
     if (After ? first + Count == items : first == 0) next = outside;
     else if (After == Tile::reverse) next = passed;
@@ -114,6 +126,29 @@ SWEEP_INLINE Input<Tile, T> load(const Tile& tile, Source source, u32 place) {
     start_load<Source::item_access>(stage.at(offset), source.at(tile.warp_first, offset));
   });
   return {{}, stage};
+}
+
+/// Items that a walk leaves in a stage.
+template <class Tile, class T>
+struct StageWriter {
+  Input<Tile, T> staged;
+
+  template <int Count>
+  SWEEP_INLINE Group<T, Count> begin_group(u32) const {
+    return {};
+  }
+
+  template <int Count>
+  SWEEP_INLINE void end_group(u32 first, const Group<T, Count>& group) const {
+    staged.stage.write(Tile::slot() * Tile::items + first, group);
+  }
+
+  SWEEP_INLINE void end_batch(u32) const {}
+};
+
+template <class T, class Tile>
+SWEEP_INLINE StageWriter<Tile, T> write_stage(const Tile& tile, u32 place) {
+  return {stage_at<T>(tile, place)};
 }
 
 /// Whether the batch from `first` is a thread's last in a round of `Round` items.

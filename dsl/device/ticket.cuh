@@ -5,6 +5,15 @@
 
 namespace sweep::device {
 
+/// A kernel may start before the one ahead of it in its stream has ended, and must then call this before it touches
+/// global memory. It lets the next kernel do the same.
+SWEEP_INLINE void wait_for_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 struct Ticket {
   u32 index;
   u32 epoch;  // tags what this launch publishes, so that scratch needs no clearing between launches

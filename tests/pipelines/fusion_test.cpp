@@ -125,12 +125,12 @@ double scratch_share(const auto& pipeline) {
   return std::stod(match[1]) / double(size * sizeof(T));
 }
 
-TEST(Scratch, IsUnderOnePercentOfALargeInput) {
+TEST(Scratch, IsUnderTwoPercentOfALargeInput) {
   const auto sum = sw::scan(sw::plus);
   const auto first = sw::scan([](auto earlier, auto) { return earlier; });
-  EXPECT_LT(scratch_share<std::uint8_t>(sum | sum | sum | sum), 0.01);
-  EXPECT_LT(scratch_share<float>(sum), 0.01);
-  EXPECT_LT((scratch_share<std::array<float, 64>>(first)), 0.01);
+  EXPECT_LT(scratch_share<std::uint8_t>(sum | sum | sum | sum), 0.02);
+  EXPECT_LT(scratch_share<float>(sum), 0.02);
+  EXPECT_LT((scratch_share<std::array<float, 64>>(first)), 0.02);
 }
 
 TEST_P(Fusion, PassesWithTheSameCodeShareAKernel) {

@@ -53,8 +53,13 @@ struct Status {
 inline constexpr int barrier_word = 16;
 inline constexpr int ticket_words = 32;
 
-/// A tree of radix 32 over 2^31 tiles is this deep.
-inline constexpr int tree_levels = 7;
+/// A tile reads the leaves of this many nodes before its own. A tree of radix 32 over 2^31 tiles has 7 levels.
+inline constexpr unsigned near_nodes = 2;
+inline constexpr int look_back_parts = near_nodes + 7;
+
+/// A write is slow to reach memory that others keep reading. So a node has a cache line to itself, or if it takes
+/// several reads, sectors.
+SWEEP_INLINE int slot_words(int words) { return words <= 2 ? 16 : (words + 3) / 4 * 4; }
 
 /// The nodes in the tree over `tiles` tiles. See look_back.cuh for their places.
 SWEEP_INLINE unsigned long long tree_nodes(unsigned long long tiles) { return tiles + tiles / 16; }

@@ -1,5 +1,6 @@
 #include "jit/host_items.hpp"
 
+#include <array>
 #include <cstring>
 
 namespace sweep::jit {
@@ -41,6 +42,20 @@ int copy_kept(std::byte* to, const void* from, const bool* mask, int count, std:
     kept = place;
   });
   return static_cast<int>(kept);
+}
+
+void copy_where(std::byte* to, const void* from, const bool* mask, int count, std::size_t size) {
+  const std::array<const std::byte*, 2> sources{to, static_cast<const std::byte*>(from)};
+  with_item_size(size, [=](auto bytes) {
+    // Eight at a time, so that a sparse mask is skipped and a dense one mispredicts no branch.
+    for (int first = 0; first < count; first += 8) {
+      std::uint64_t marks = 1;
+      if (first + 8 <= count) std::memcpy(&marks, mask + first, 8);
+      if (marks == 0) continue;
+      for (int i = first; i < std::min(first + 8, count); ++i)
+        std::memmove(to + i * bytes, sources[mask[i]] + i * bytes, bytes);
+    }
+  });
 }
 
 }  // namespace sweep::jit

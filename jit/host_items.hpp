@@ -16,6 +16,9 @@ void copy_items(std::byte* to, std::int64_t to_stride, const void* from, std::in
 /// Gives the number kept. It may write one item beyond them, within `count`.
 int copy_kept(std::byte* to, const void* from, const bool* mask, int count, std::size_t size);
 
+/// Copies the items that the mask marks, each to its own place.
+void copy_where(std::byte* to, const void* from, const bool* mask, int count, std::size_t size);
+
 /// Calls `f(offset, stride, i, count)` for each evenly spaced run among `count` items from `index`.
 template <class F>
 void for_each_run(const detail::Axes& axes, std::int64_t index, int count, const F& f) {

@@ -90,7 +90,7 @@ struct Direct {
 
   template <class T>
   static Cell<T> select(Cell<bool> condition, Cell<T> a, Cell<T> b) {
-    return {condition.value ? a.value : b.value, either(condition.fault, condition.value ? a.fault : b.fault)};
+    return {choose(condition.value, a.value, b.value), either(condition.fault, condition.value ? a.fault : b.fault)};
   }
 
   static Cell<std::int64_t> bounded(Cell<std::int64_t> index, Cell<std::int64_t> extent) {
@@ -100,6 +100,15 @@ struct Direct {
   }
 
   static HostFault either(HostFault first, HostFault second) { return first != 0 ? first : second; }
+
+ private:
+  // Integers are masked, so that a loop has no branch to mispredict, and can be vectorised.
+  template <class T>
+  static T choose(bool condition, T a, T b) {
+    if constexpr (std::same_as<T, bool>) return (condition & a) | ((!condition) & b);
+    else if constexpr (std::is_integral_v<T>) return static_cast<T>((a & -T{condition}) | (b & ~-T{condition}));
+    else return condition ? a : b;
+  }
 };
 
 // Outside Value, so that a lambda that is compiled in both modes reports its mistake once.

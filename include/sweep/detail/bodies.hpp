@@ -1,6 +1,7 @@
 // Turns generic code into a node's body: a trace for the GPU, and a typed loop for the host.
 #pragma once
 
+#include "sweep/detail/host_loops.hpp"
 #include "sweep/detail/lifted.hpp"
 #include "sweep/detail/node.hpp"
 
@@ -34,7 +35,7 @@ Function trace_function(Code& code, Literals literals, const F& f) {
 }
 
 template <class T>
-Lifted<T, Direct> host_item(const void* items, int i, HostFault fault = 0) {
+Lifted<T, Direct> host_item(const void* items, std::ptrdiff_t i, HostFault fault = 0) {
   return rebuild<Lifted<T, Direct>>(
       [&]<class V>(std::type_identity<V>, const auto& scalar) { return V(typename V::Cell{scalar, fault}); },
       static_cast<const T*>(items)[i]);
@@ -49,20 +50,37 @@ class MapBodyOf final : public MapBody {
 
   void run(const Column* operands, void* results, HostFault* faults, int count) const override {
     constexpr std::index_sequence_for<Arguments...> each;
-    if (faults) loop<true>(each, operands, static_cast<Result*>(results), faults, count);
-    else loop<false>(each, operands, static_cast<Result*>(results), faults, count);
+    const int done = faults ? 0 : run_faultless(each, operands, static_cast<Result*>(results), count);
+    run_rest(each, operands, static_cast<Result*>(results), faults, done, count);
   }
 
  private:
-  template <bool Faults, std::size_t... I>
-  [[gnu::flatten]] void loop(std::index_sequence<I...> /*each*/, [[maybe_unused]] const Column* operands,
-                             Result* __restrict results, HostFault* faults, int count) const {
+  // Gives the number of items done. At -O2, g++ vectorises only a loop that leaves no remainder.
+  template <std::size_t... I>
+  [[gnu::flatten]] int run_faultless(std::index_sequence<I...> /*each*/, [[maybe_unused]] const Column* operands,
+                                     Result* __restrict results, int count) const {
+    if constexpr (requires { library_loop(f_, results, count, static_cast<const Arguments*>(nullptr)...); }) {
+      library_loop(f_, results, count, static_cast<const Arguments*>(operands[I].items)...);
+      return count;
+    } else {
+      [[maybe_unused]] const std::array<const void*, sizeof...(I)> columns{operands[I].items...};
+      const int whole = count & -vector_items;
+      for (int i = 0; i < whole; ++i) {
+        HostFault fault = 0;
+        results[i] = lower<Result>(f_(host_item<Arguments>(columns[I], i)...), fault);
+      }
+      return whole;
+    }
+  }
+
+  template <std::size_t... I>
+  [[gnu::flatten]] void run_rest(std::index_sequence<I...> /*each*/, [[maybe_unused]] const Column* operands,
+                                 Result* __restrict results, HostFault* faults, int first, int count) const {
     [[maybe_unused]] const std::array<Column, sizeof...(I)> columns{operands[I]...};
-    for (int i = 0; i < count; ++i) {
+    for (int i = first; i < count; ++i) {
       HostFault fault = 0;
-      results[i] =
-          lower<Result>(f_(host_item<Arguments>(columns[I].items, i, Faults ? columns[I].faults[i] : 0)...), fault);
-      if constexpr (Faults) faults[i] = fault;
+      results[i] = lower<Result>(f_(host_item<Arguments>(columns[I].items, i, columns[I].faults[i])...), fault);
+      if (faults) faults[i] = fault;
     }
   }
 
@@ -112,14 +130,72 @@ class ScanBodyOf final : public ScanBody {
 
   HostFault run(const ScanChunk& chunk, int& faulty_item) const override {
     constexpr std::index_sequence_for<Items...> each;
-    return chunk.heads || chunk.lines > 1 ? loop<true>(each, chunk, faulty_item)
-                                          : loop<false>(each, chunk, faulty_item);
+    return run_usual(each, chunk) ? 0 : run_any(each, chunk, faulty_item);
   }
 
  private:
-  // One line without heads keeps its state in a register.
-  template <bool General, std::size_t... I>
-  [[gnu::flatten]] HostFault loop(std::index_sequence<I...> /*each*/, const ScanChunk chunk, int& faulty_item) const {
+  static bool is_infinite(const Running& state) {
+    if constexpr (std::same_as<Running, State>) return false;
+    else return std::isinf(static_cast<State>(state));
+  }
+
+  Running advanced(const Running& state, HostFault& fault, const auto&... items) const {
+    return lower<Running>(rule_.advance(host_item<Running>(&state, 0), items...), fault);
+  }
+
+  // One line, on the assumption that nothing is faulty or overflows. If it gives false, the state is as it was.
+  template <std::size_t... I>
+  bool run_usual(std::index_sequence<I...> /*each*/, const ScanChunk& chunk) const {
+    Running& carried = *static_cast<Running*>(chunk.states);
+    if (chunk.lines > 1 || (chunk.heads && !chunk.inits) || is_infinite(carried)) return false;
+    const auto first = static_cast<State>(carried);
+    const bool done = chunk.heads
+                          ? run_line<true>(chunk, carried, static_cast<const Items*>(chunk.operands[I].items)...)
+                          : run_line<false>(chunk, carried, static_cast<const Items*>(chunk.operands[I].items)...);
+    if (done && chunk.form.exclusive) make_exclusive(chunk, &first, sizeof(State));
+    return done;
+  }
+
+  // An inclusive scan, with little in the loop but the operator.
+  template <bool HasHeads>
+  [[gnu::flatten]] bool run_line(const ScanChunk chunk, Running& carried, const Items*... items) const {
+    State* __restrict results = static_cast<State*>(chunk.results);
+    if constexpr (!HasHeads && requires { library_loop(rule_, carried, results, chunk.count, items...); })
+      if (!chunk.form.reverse) return library_loop(rule_, carried, results, chunk.count, items...);
+    Running state = carried;
+    HostFault fault = 0;
+    const auto take = [&](std::ptrdiff_t i) {
+      if constexpr (HasHeads) {
+        const Running init = static_cast<const State*>(chunk.inits)[i];  // read first, so that no branch is needed
+        state = chunk.heads[i] ? init : state;
+      }
+      state = advanced(state, fault, host_item<Items>(items, i)...);
+      results[i] = static_cast<State>(state);
+    };
+    if constexpr (Scalar<State> && !HasHeads) {
+      if (chunk.form.reverse) {
+#pragma GCC unroll 4
+        for (std::ptrdiff_t i = chunk.count - 1; i >= 0; --i) take(i);
+      } else {
+#pragma GCC unroll 4
+        for (std::ptrdiff_t i = 0; i < chunk.count; ++i) take(i);
+      }
+    } else {
+      const std::ptrdiff_t step = chunk.form.reverse ? -1 : 1;
+      const std::ptrdiff_t end = chunk.form.reverse ? -1 : chunk.count;
+      for (std::ptrdiff_t i = end - step * chunk.count; i != end; i += step) take(i);
+    }
+    if (fault != 0) return false;
+    if constexpr (!std::same_as<Running, State>)
+      if (has_infinity(results, chunk.count)) return false;
+    carried = state;
+    return true;
+  }
+
+  // Any number of lines, with every check at every item.
+  template <std::size_t... I>
+  [[gnu::flatten]] HostFault run_any(std::index_sequence<I...> /*each*/, const ScanChunk chunk,
+                                     int& faulty_item) const {
     const std::array<const void*, sizeof...(I)> columns{chunk.operands[I].items...};
     State* __restrict results = static_cast<State*>(chunk.results);
     auto* states = static_cast<Running*>(chunk.states);
@@ -129,24 +205,21 @@ class ScanBodyOf final : public ScanBody {
     Running state = states[line];
     HostFault first_fault = 0;
     for (int i = end - step * chunk.count; i != end; i += step) {
-      const bool is_head = General && chunk.heads && chunk.heads[i];
+      const bool is_head = chunk.heads && chunk.heads[i];
       if (is_head && chunk.inits) state = static_cast<const State*>(chunk.inits)[i];
       const Running before = state;
       HostFault fault = 0;
       if (!has_identity && is_head && !chunk.inits)
         state = lower<State>(first_of(host_item<Items>(columns[I], i)...), fault);
-      else
-        state =
-            lower<Running>(rule_.advance(host_item<Running>(&before, 0), host_item<Items>(columns[I], i)...), fault);
-      if constexpr (!std::same_as<Running, State>)
-        if (std::isinf(static_cast<State>(state))) [[unlikely]]
-          state = static_cast<State>(state);  // an overflow lasts
+      else state = advanced(before, fault, host_item<Items>(columns[I], i)...);
+      if (is_infinite(state)) [[unlikely]]
+        state = static_cast<State>(state);  // an overflow lasts
       results[i] = static_cast<State>(chunk.form.exclusive ? before : state);
       if (fault != 0 && first_fault == 0) [[unlikely]] {
         first_fault = fault;
         faulty_item = i;
       }
-      if (General && chunk.lines > 1) {
+      if (chunk.lines > 1) {
         states[line] = state;
         line += step;
         line = line < 0 ? chunk.lines - 1 : line == chunk.lines ? 0 : line;

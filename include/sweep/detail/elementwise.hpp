@@ -170,6 +170,15 @@ struct Call {
   }
 };
 
+/// A map that is nothing but a primitive takes the library's loop for it, if there is one.
+template <class Primitive, class T, class... Ts, std::same_as<T>... Items>
+  requires(std::same_as<T, Ts> && ...) && requires(T* results, const Items*... items) {
+    primitive_loop(std::type_identity<Primitive>{}, results, 0, items...);
+  }
+void library_loop(const OnConverted<Call<Primitive, T>, Ts...>& /*f*/, T* results, int count, const Items*... items) {
+  primitive_loop(std::type_identity<Primitive>{}, results, count, items...);
+}
+
 template <class T, class>
 using Repeat = T;
 

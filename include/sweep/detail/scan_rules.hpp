@@ -33,6 +33,12 @@ struct OperatorRule {
   }
 };
 
+/// On the host, a sum of floats takes the library's loop.
+inline bool library_loop(const OperatorRule<Plus, float>& /*rule*/, double& sum, float* results, int count,
+                         const float* items) {
+  return running_sum(sum, results, count, items);
+}
+
 /// Stands for `peak + log(sum)`.
 template <class T>
 struct ScaledSum {

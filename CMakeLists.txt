@@ -33,6 +33,8 @@ target_link_libraries(sweep
   PRIVATE $<BUILD_INTERFACE:sweep_private_headers> Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(sweep PROPERTIES
   POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Otherwise g++ inlines no exported function into position-independent code.
+target_compile_options(sweep PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 sweep_enable_warnings(sweep)
 
 add_subdirectory(dsl)

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/container/flat_map.hpp>
 
 #include "dsl/faults.hpp"
 #include "dsl/job_numbers.hpp"
@@ -35,9 +35,7 @@ class GraphBuilder {
     graph_.vertices.reserve(usual_vertices);
     graph_.size_classes.reserve(usual_vertices);
     graph_.code.instructions.reserve(6 * usual_vertices);
-    job_.nodes.reserve(usual_vertices);
-    job_.regions.reserve(usual_vertices);
-    job_.numbers.reserve(usual_vertices);
+    graph_.code.parameters.reserve(sizeof(std::uint64_t) * usual_vertices);
     numbers_.length(1);
   }
 
@@ -46,7 +44,7 @@ class GraphBuilder {
     for (std::size_t i = 0; i < outputs.size(); ++i) bind_destination(outputs[i], graph_.outputs[i]);
     numbers_.relate_lines();
     choose_streaming();
-    job_.parameters = std::move(graph_.code.parameters);
+    job_.parameters.assign(graph_.code.parameters.begin(), graph_.code.parameters.end());
     for (Table& table : graph_.code.tables) {
       job_.tables.push_back(table.node.get());
       job_.owners.push_back(std::move(table.node));
@@ -246,7 +244,7 @@ class GraphBuilder {
   Job& job_;
   Graph graph_;
   JobNumbers numbers_;
-  boost::unordered_flat_map<const Node*, int> visited_;
+  boost::container::small_flat_map<const Node*, int, 8> visited_;
   boost::container::small_vector<int, 8> sources_;
   boost::container::small_vector<Links, 8> links_;  // by vertex
   int latest_without_operands_ = none;

@@ -29,11 +29,15 @@ Plan make_plan(const dsl::Graph& graph, std::span<const TileShape> tiles, const 
 
 std::shared_ptr<Job> plan(const Request& request, const DeviceLimits* gpu) {
   auto job = std::make_shared<Job>();
-  job->owners.reserve(2 * request.outputs.size());
-  for (const Output& output : request.outputs)
-    job->owners.insert(job->owners.end(), {output.node, output.destination.owner});
+  for (const Output& output : request.outputs) {
+    job->owners.emplace_back(output.node);
+    job->owners.push_back(output.destination.owner);
+  }
   const dsl::Graph graph = dsl::build_graph(request.outputs, gpu != nullptr, *job);
-  job->plan = dsl::cached<Plan>(graph.digest(request.tiles, gpu), [&] { return make_plan(graph, request.tiles, gpu); });
+  auto found =
+      dsl::cached<Plan>(graph.digest(request.tiles, gpu), [&] { return make_plan(graph, request.tiles, gpu); });
+  job->plan = found.get();
+  job->owners.emplace_back(std::move(found));
   return job;
 }
 

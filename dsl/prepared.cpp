@@ -1,8 +1,6 @@
 // Binds a planned job to another call's arrays and scalars.
 #include "sweep/detail/prepared.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -14,12 +12,14 @@ namespace sweep::detail {
 struct PreparedJob {
   struct Example {
     Region region;  // without its owner
+    FlatRegion::Span span{};
     std::uint64_t scalar = 0;
     bool pinned = false;  // the plan depends on this scalar's value, or this array's address
   };
 
-  std::shared_ptr<const Job> job;
+  Job pattern;  // its one owner is the example's job, so that a copy counts one reference
   Device device;
+  bool follows_default_device;  // no array decides the device
   std::vector<Example> examples;
   std::vector<FlatRegion::Span> captured;  // the job's other memory
 };
@@ -28,7 +28,11 @@ namespace {
 
 std::intptr_t address(const Region& region) { return reinterpret_cast<std::intptr_t>(region.data); }
 
-FlatRegion::Span span_of(const Region& region, std::size_t item_bytes) { return FlatRegion(region, item_bytes).span(); }
+// The span of an array that has the example's shape and strides.
+FlatRegion::Span span_of(const Region& given, const PreparedJob::Example& example) {
+  const std::intptr_t distance = given.shape.size() > 0 ? address(given) - address(example.region) : 0;
+  return {example.span.first + distance, example.span.end + distance};
+}
 
 std::uint64_t bits_of(const CallArgument& argument) {
   std::uint64_t bits = 0;
@@ -42,18 +46,15 @@ bool meets_captured(const PreparedJob& prepared, FlatRegion::Span span) {
 
 // Arrays that share memory, in the example or in the call, must lie the same way in both.
 bool overlaps_alike(const PreparedJob& prepared, std::span<const CallArgument> call, std::size_t index) {
-  const Region& example = prepared.examples[index].region;
+  const PreparedJob::Example& example = prepared.examples[index];
   const Region& given = *call[index].region;
-  const FlatRegion::Span span = span_of(given, call[index].item_bytes);
-  if (address(given) != address(example) && (prepared.examples[index].pinned || meets_captured(prepared, span)))
-    return false;
+  const FlatRegion::Span span = span_of(given, example);
+  const std::intptr_t distance = address(given) - address(example.region);
+  if (distance != 0 && (example.pinned || meets_captured(prepared, span))) return false;
   for (std::size_t other = 0; other < index; ++other) {
-    if (!call[other].region) continue;
-    const Region& other_example = prepared.examples[other].region;
-    if (address(given) - address(*call[other].region) == address(example) - address(other_example)) continue;
-    if (span.meets(span_of(*call[other].region, call[other].item_bytes)) ||
-        span_of(example, call[index].item_bytes).meets(span_of(other_example, call[other].item_bytes)))
-      return false;
+    const PreparedJob::Example& other_example = prepared.examples[other];
+    if (!call[other].region || address(*call[other].region) - address(other_example.region) == distance) continue;
+    if (span.meets(span_of(*call[other].region, other_example)) || example.span.meets(other_example.span)) return false;
   }
   return true;
 }
@@ -69,22 +70,25 @@ bool fits(const PreparedJob& prepared, std::span<const CallArgument> call) {
                   (address(*given) - address(example.region)) % vector_bytes != 0 || !overlaps_alike(prepared, call, i))
       return false;
   }
-  return device_of(*prepared.job) || prepared.device == default_device();
+  return !prepared.follows_default_device || prepared.device == default_device();
 }
 
 }  // namespace
 
 std::shared_ptr<const PreparedJob> prepare_job(std::shared_ptr<const Job> job, Device device,
                                                std::span<const CallArgument> call, const ScalarReads& reads) {
-  PreparedJob prepared{std::move(job), device, {}, {}};
-  for (const FlatRegion& region : prepared.job->regions)
+  PreparedJob prepared{*job, device, !device_of(*job), {}, {}};
+  prepared.pattern.prepared_for = device;
+  prepared.pattern.owners = {std::move(job)};
+  for (const FlatRegion& region : prepared.pattern.regions)
     if (region.argument == none) prepared.captured.push_back(region.span());
   for (const CallArgument& argument : call) {
     PreparedJob::Example& example = prepared.examples.emplace_back();
     if (argument.region) {
       example.region = *argument.region;
       example.region.owner.reset();
-      example.pinned = meets_captured(prepared, span_of(example.region, argument.item_bytes));
+      example.span = FlatRegion(example.region, argument.item_bytes).span();
+      example.pinned = meets_captured(prepared, example.span);
     } else {
       example.scalar = bits_of(argument);
     }
@@ -95,8 +99,7 @@ std::shared_ptr<const PreparedJob> prepare_job(std::shared_ptr<const Job> job, D
 
 std::shared_ptr<const Job> rebind(const PreparedJob& prepared, std::span<const CallArgument> call) {
   if (!fits(prepared, call)) return nullptr;
-  auto job = std::make_shared<Job>(*prepared.job);
-  job->prepared_for = prepared.device;
+  auto job = std::make_shared<Job>(prepared.pattern);
   for (FlatRegion& region : job->regions) {
     if (region.argument == none) continue;
     const Region& given = *call[region.argument].region;
@@ -118,13 +121,11 @@ std::shared_ptr<const Job> rebind(const PreparedJob& prepared, std::span<const C
   return job;
 }
 
-std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request, Device device) {
-  if (const Device planned = prepared->prepared_for.value_or(device); planned != device)
-    throw DeviceError(
-        fmt::format("a pipeline that was prepared for {} cannot run on {}", planned.name(), device.name()));
+std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request) {
   const std::size_t first = prepared->regions.size() - request.outputs.size();
   const auto is_fresh = [](const FlatRegion& region) { return !region.data && region.size > 0; };
-  if (std::ranges::none_of(std::span(prepared->regions).subspan(first), is_fresh)) return prepared;
+  if (std::ranges::none_of(std::span(prepared->regions.data() + first, request.outputs.size()), is_fresh))
+    return prepared;
 
   auto job = std::make_shared<Job>(*prepared);
   for (std::size_t i = 0; i < request.outputs.size(); ++i) {

@@ -14,7 +14,7 @@
 namespace sweep::jit {
 namespace {
 
-using Launches = std::vector<std::optional<CheckedLaunch>>;
+using Launches = boost::container::small_vector<std::optional<CheckedLaunch>, 2>;
 
 // It has no items, nothing to check, and no value to give for the lack of them.
 bool is_idle(const Pass& pass, const Job& job) {
@@ -23,15 +23,16 @@ bool is_idle(const Pass& pass, const Job& job) {
 }
 
 // Checks and compiles every pass, before anything is written.
-Launches launches_of(const Job& job, Device device) {
-  Launches launches;
+void check_launches(const Job& job, Device device, Launches& launches) {
   for (const Pass& pass : job.plan->passes)
-    launches.push_back(is_idle(pass, job) || device.is_host() ? std::nullopt
-                                                              : std::optional(prepare_on_gpu(pass, job, device)));
-  return launches;
+    if (device.is_host() || is_idle(pass, job)) launches.emplace_back();
+    else launches.emplace_back(prepare_on_gpu(pass, job, device));
 }
 
 void check_devices(const Job& job, Device device) {
+  if (const Device planned = job.prepared_for.value_or(device); planned != device)
+    throw DeviceError(
+        fmt::format("a pipeline that was prepared for {} cannot run on {}", planned.name(), device.name()));
   const FlatRegion* outputs = job.regions.data() + (job.regions.size() - job.plan->outputs.size());
   for (const FlatRegion& region : job.regions) {
     if (region.size == 0 || region.device == device) continue;
@@ -46,8 +47,8 @@ void check_devices(const Job& job, Device device) {
 
 class Run {
  public:
-  Run(std::shared_ptr<const Job> job, Submission& submission)
-      : job_(std::move(job)),
+  Run(const std::shared_ptr<const Job>& job, Submission& submission)
+      : job_(job),
         plan_(*job_->plan),
         submission_(submission),
         device_(submission.device()),
@@ -59,20 +60,21 @@ class Run {
     for (Memory& memory : temporaries_) submission_.release(std::move(memory));
   }
 
-  Counts enqueue() {
+  std::shared_ptr<Status> enqueue(std::span<std::int64_t> counts) {
     check_devices(*job_, device_);
-    const Launches fresh = job_->launches ? Launches() : launches_of(*job_, device_);
-    const Launches& launches = job_->launches ? *static_cast<const Launches*>(job_->launches.get()) : fresh;
+    Launches fresh;
+    if (!job_->launches) check_launches(*job_, device_, fresh);
+    const Launches& launches = job_->launches ? *static_cast<const Launches*>(job_->launches) : fresh;
     if (plan_.streams) streamer_.emplace(job_, submission_);
     place_buffers();
     declare_uses();
     if (device_.is_host()) enqueue_on_host();
     else enqueue_on_gpu(launches);
 
-    Counts counts{{}, report_};
-    for (const Written& output : plan_.outputs)
-      counts.known.push_back(output.count.on_device ? -1 - output.count.index : job_->numbers[output.count.index]);
-    return counts;
+    std::ranges::transform(plan_.outputs, counts.begin(), [&](const Written& output) {
+      return output.count.on_device ? -1 - output.count.index : job_->numbers[output.count.index];
+    });
+    return report_;
   }
 
  private:
@@ -205,7 +207,7 @@ class Run {
     download_outputs();
   }
 
-  std::shared_ptr<const Job> job_;
+  const std::shared_ptr<const Job>& job_;
   const Plan& plan_;
   Submission& submission_;
   Device device_;
@@ -220,13 +222,17 @@ class Run {
 
 namespace sweep::detail {
 
-Counts enqueue(std::shared_ptr<const Job> job, Context& context) {
+std::shared_ptr<Status> enqueue(const std::shared_ptr<const Job>& job, Context& context,
+                                std::span<std::int64_t> counts) {
   const jit::ContextScope scope(context.device());
-  return jit::Run(std::move(job), jit::Submission::of(context)).enqueue();
+  return jit::Run(job, jit::Submission::of(context)).enqueue(counts);
 }
 
 void compile(Job& job, Device device) {
-  job.launches = std::make_shared<const jit::Launches>(jit::launches_of(job, device));
+  const auto launches = std::make_shared<jit::Launches>();
+  jit::check_launches(job, device, *launches);
+  job.launches = launches.get();
+  job.owners.emplace_back(launches);
 }
 
 }  // namespace sweep::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -250,18 +251,24 @@ struct BoundScalar {
   std::size_t place;  // in the job's parameters
 };
 
+/// Every run makes one, so a small pipeline's takes a single allocation.
 struct Job {
-  std::shared_ptr<const Plan> plan;
-  std::vector<std::shared_ptr<const void>> owners;  // of every node and array
-  std::vector<const Node*> nodes;                   // by vertex
-  std::vector<const Node*> tables;
-  std::vector<FlatRegion> regions;  // the inputs, then one for each output
-  std::vector<Axes> axes;
-  std::vector<std::int64_t> numbers;
-  std::vector<std::byte> parameters;
-  std::vector<BoundScalar> scalars;
+  template <class T, std::size_t Usual>
+  using List = boost::container::small_vector<T, Usual>;
+
+  Job() {}  // NOLINT(modernize-use-equals-default): `make_shared` would first zero the lists' room
+
+  const Plan* plan = nullptr;
+  const void* launches = nullptr;  // a prepared job's, which jit/ has checked
   std::optional<Device> prepared_for;
-  std::shared_ptr<const void> launches;  // a prepared job's, which jit/ has checked
+  List<std::shared_ptr<const void>, 4> owners;  // of those, and of every node and array
+  List<const Node*, 8> nodes;                   // by vertex
+  std::vector<const Node*> tables;
+  std::vector<Axes> axes;
+  List<std::int64_t, 8> numbers;
+  List<std::byte, 32> parameters;
+  std::vector<BoundScalar> scalars;
+  List<FlatRegion, 3> regions;  // the inputs, then one for each output
 };
 
 /// What one launch of a pass takes.

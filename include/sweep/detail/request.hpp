@@ -1,10 +1,10 @@
 // The narrow interface between the templates and the compiled library: dsl/ plans a request, and jit/ runs the plan.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "sweep/detail/module.hpp"
 #include "sweep/detail/node.hpp"
@@ -26,18 +26,6 @@ struct Request {
 
 struct Job;  // a plan and the arguments of one run of it
 
-/// The items that a run writes to each output.
-struct Counts {
-  std::vector<std::int64_t> known;  // a negative entry -1 - k stands for the status's length k
-  std::shared_ptr<Status> status;
-
-  /// A count that depends on the data is right once the stream has done the run.
-  [[nodiscard]] std::int64_t of(std::size_t output) const {
-    const std::int64_t count = known[output];
-    return count >= 0 ? count : status->length(static_cast<int>(-1 - count));
-  }
-};
-
 [[noreturn]] inline void throw_small_destination(std::int64_t items, std::int64_t room) {
   throw ShapeError("the destination is too small: it has room for " + std::to_string(room) +
                    " items, and the result has " + std::to_string(items));
@@ -54,16 +42,32 @@ Region region_for_kept(const Node& node, Context& context);
 std::shared_ptr<Job> plan(const Request& request, const DeviceLimits* gpu);
 
 /// A prepared job, made to write the fresh memory among the outputs.
-std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request, Device device);
+std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request);
 
-Counts enqueue(std::shared_ptr<const Job> job, Context& context);
+/// Leaves each output's number of items in `counts`, where -1 - k stands for length k of the status that it returns.
+std::shared_ptr<Status> enqueue(const std::shared_ptr<const Job>& job, Context& context,
+                                std::span<std::int64_t> counts);
 
-inline Counts start(const std::shared_ptr<const Job>& prepared, const Request& request, Context& context) {
-  const Device device = context.device();
-  return enqueue(
-      prepared ? with_outputs(prepared, request, device) : plan(request, device.is_host() ? nullptr : &device.limits()),
-      context);
-}
+/// The items that a run writes to each output.
+template <std::size_t Outputs>
+class Counts {
+ public:
+  static Counts of_run(const std::shared_ptr<const Job>& job, Context& context) {
+    Counts counts;
+    counts.status_ = enqueue(job, context, counts.known_);
+    return counts;
+  }
+
+  /// A count that depends on the data is right once the stream has done the run.
+  [[nodiscard]] std::int64_t of(std::size_t output) const {
+    const std::int64_t count = known_[output];
+    return count >= 0 ? count : status_->length(static_cast<int>(-1 - count));
+  }
+
+ private:
+  std::array<std::int64_t, Outputs> known_{};
+  std::shared_ptr<Status> status_;
+};
 
 /// One translation unit with the kernels of all passes.
 Module module_of(const Job& job);

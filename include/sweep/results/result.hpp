@@ -21,10 +21,14 @@ concept Sink = requires(const S& sink, const Node& node, Context& context) {
 template <class S>
 concept WritesWhenTaken = S::writes_when_taken;
 
+/// A sink that writes the same memory in every run.
+template <class S>
+concept HasDestination = requires(const S& sink) { sink.destination; };
+
 /// The destination as far as it is known before a run. Fresh memory has no address yet.
 template <Sink S>
 Region expected_destination(const S& sink, const Node& node) {
-  if constexpr (requires { sink.destination; }) return sink.destination;
+  if constexpr (HasDestination<S>) return sink.destination;
   else return Region::row_major(nullptr, Device::host(), node.shape);
 }
 
@@ -35,13 +39,14 @@ template <class Tiles, bool Zipped, detail::Sink... Sinks>
 class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
   static constexpr std::size_t parts = sizeof...(Sinks);
   using Each = std::index_sequence_for<Sinks...>;
+  using Counts = detail::Counts<parts>;
 
  public:
   /// A Boost.Hana tuple of the Tiles that a GPU may run this with.
   static constexpr Tiles tiles{};
 
-  Result(std::array<detail::NodePtr, parts> nodes, Sinks... sinks)
-      : nodes_(std::move(nodes)), sinks_(std::move(sinks)...) {}
+  Result(std::array<detail::NodePtr, parts> nodes, const Sinks&... sinks)
+      : nodes_(std::move(nodes)), sinks_(sinks...) {}
 
   [[nodiscard]] std::optional<Device> home() const {
     return job_ ? detail::device_of(*job_) : detail::device_of(expected_outputs(Each{}));
@@ -80,21 +85,31 @@ class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
     return std::array{detail::Output{nodes_[I], detail::expected_destination(std::get<I>(sinks_), *nodes_[I])}...};
   }
 
+  [[nodiscard]] std::shared_ptr<const detail::Job> job_for(const detail::Request& request, Device device) const {
+    if (job_) return detail::with_outputs(job_, request);
+    return detail::plan(request, device.is_host() ? nullptr : &device.limits());
+  }
+
   template <std::size_t... I>
   auto enqueue(Context& context, std::index_sequence<I...> /*each*/) const {
     auto slots = std::make_tuple(std::get<I>(sinks_).open(*nodes_[I], context)...);
-    const std::array outputs{detail::Output{nodes_[I], std::get<I>(slots).region}...};
-    const auto take = [](auto& opened, const detail::Counts& counts) {
+    const auto take = [](auto& opened, const Counts& counts) {
       if constexpr (Zipped) return std::make_tuple(std::get<I>(opened).take(counts.of(I))...);
       else return std::get<0>(opened).take(counts.of(0));
     };
-    const auto start = [&] { return detail::start(job_, {outputs, detail::tile_shapes<Tiles>}, context); };
-    using Taken = Pending<decltype(take(slots, start()))>;
-    if (!((nodes_[I]->data_dependent || std::get<I>(slots).is_on_host()) || ...)) return Taken(take(slots, start()));
+    const auto start = [&](const auto& opened) {
+      if (job_ && (detail::HasDestination<Sinks> && ...)) return Counts::of_run(job_, context);
+      const std::array outputs{detail::Output{nodes_[I], std::get<I>(opened).region}...};
+      return Counts::of_run(job_for({outputs, detail::tile_shapes<Tiles>}, context.device()), context);
+    };
+    using Taken = Pending<decltype(take(slots, start(slots)))>;
+    if (!((nodes_[I]->data_dependent || std::get<I>(slots).is_on_host()) || ...))
+      return Taken(take(slots, start(slots)));
 
     const auto shared = std::make_shared<decltype(slots)>(std::move(slots));
     context.retain(shared);
-    return Taken(std::in_place, [take, shared, counts = start()](detail::Keep) { return take(*shared, counts); });
+    return Taken(std::in_place,
+                 [take, shared, counts = start(*shared)](detail::Keep) { return take(*shared, counts); });
   }
 
   template <class Taken>
@@ -112,11 +127,11 @@ class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
 namespace detail {
 
 template <bool Zipped, class... Named, class... Parts, class... Sinks>
-auto make_result(const std::tuple<const Parts&...>& parts, Sinks... sinks) {
+auto make_result(const std::tuple<const Parts&...>& parts, const Sinks&... sinks) {
   using Tiles = decltype(candidate_tiles<largest_of(Parts::widest_input...), Named...>());
   auto nodes =
       std::apply([](const auto&... part) { return std::array<NodePtr, sizeof...(Parts)>{part.node()...}; }, parts);
-  return Result<Tiles, Zipped, Sinks...>(std::move(nodes), std::move(sinks)...);
+  return Result<Tiles, Zipped, Sinks...>(std::move(nodes), sinks...);
 }
 
 /// The result that sends each part of x to a fresh `SinkOf<its element, its rank>`.

@@ -87,14 +87,14 @@ NodePtr continued_by(const Op& op, const Expression<bool>& continues, const Expr
 
 template <bool Exclusive, class Item, class T, class X, class Op, class... Options>
 NodePtr operator_scan(const ScanOver<T, X, Options...>& form, const Op& op) {
-  const NodePtr otherwise = default_init<T, Exclusive>(op);
   if constexpr (has_option<OptionKind::carry, Options...> && has_option<OptionKind::segments, Options...> &&
                 !has_option<OptionKind::init, Options...> && !HasIdentity<Op, T>) {
     const NodePtr items =
         continued_by(op, form.continues(), typed<T>(form.carried()), cast<T>(typed<Item>(form.items[0])));
     return form.template scan<T>(OperatorRule<Op, T>{op}, {items}, nullptr, false);
   } else {
-    return form.template scan<Item>(OperatorRule<Op, T>{op}, form.items, form.start(otherwise), Exclusive);
+    return form.template scan<Item>(OperatorRule<Op, T>{op}, form.items, form.start(default_init<T, Exclusive>(op)),
+                                    Exclusive);
   }
 }
 

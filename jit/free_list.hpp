@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "jit/spin_lock.hpp"
+
 namespace sweep::jit {
 
 /// Driver objects that cost more to make or to destroy than to keep.
@@ -24,7 +26,7 @@ class FreeList {
   }
 
  private:
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::vector<T> free_;
 };
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
+
+#include "jit/spin_lock.hpp"
 
 namespace sweep::jit {
 
@@ -14,8 +17,9 @@ class OnceMap {
   template <class Make>
   const Value& get(const Key& key, const Make& make) {
     Entry& entry = find(key);
+    if (const Value* made = entry.made.load(std::memory_order_acquire)) return *made;
     const std::lock_guard lock(entry.mutex);
-    if (!entry.value) entry.value.emplace(make());
+    if (!entry.value) entry.made = &entry.value.emplace(make());
     return *entry.value;
   }
 
@@ -23,6 +27,7 @@ class OnceMap {
   struct Entry {
     std::mutex mutex;
     std::optional<Value> value;
+    std::atomic<const Value*> made = nullptr;
   };
 
   Entry& find(const Key& key) {
@@ -30,7 +35,7 @@ class OnceMap {
     return entries_[key];
   }
 
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::map<Key, Entry> entries_;
 };
 

@@ -11,6 +11,12 @@
 namespace sweep::jit {
 namespace {
 
+enum class Reach : std::uint8_t {
+  untended,  // the finished Works of streams that no launching thread is settling
+  finished,
+  all,  // it waits for the rest
+};
+
 class Reaper {
  public:
   void add(const Stream& stream) {
@@ -28,11 +34,12 @@ class Reaper {
   }
 
   /// Returns whether someone waits for a Work that is still in flight.
-  bool reap(bool wait) {
+  bool reap(Reach reach) {
     bool awaited = false;
     for (const Stream& stream : snapshot()) {
+      if (reach == Reach::untended && stream.state().was_tended()) continue;
       const std::vector<std::shared_ptr<Work>> works = stream.state().in_flight();
-      const auto running = wait ? works.end() : std::ranges::partition_point(works, &Work::has_passed);
+      const auto running = reach == Reach::all ? works.end() : std::ranges::partition_point(works, &Work::has_passed);
       settle_in_order(std::span(works.begin(), running));
 
       const std::scoped_lock locks(mutex_, ledger());
@@ -70,12 +77,14 @@ class Reaper {
   void serve() {
     constexpr std::chrono::microseconds brief(20);
     constexpr std::chrono::microseconds leisurely(1000);
-    for (bool awaited = false;; awaited = reap(false)) {
+    for (bool awaited = false;;) {
       std::unique_lock lock(mutex_);
       wake_.wait(lock, [&] { return stopped_ || !streams_.empty(); });
       wake_.wait_for(lock, awaited ? brief : leisurely, [&] { return stopped_ || hurried_; });
-      hurried_ = false;
       if (stopped_) return;
+      const bool is_urgent = std::exchange(hurried_, false) || awaited;
+      lock.unlock();
+      awaited = reap(is_urgent ? Reach::finished : Reach::untended);
     }
   }
 
@@ -93,6 +102,6 @@ void reap_soon(const Stream& stream) { Reaper::instance().add(stream); }
 
 void hurry_reaper() { Reaper::instance().hurry(); }
 
-void reap_all() { Reaper::instance().reap(true); }
+void reap_all() { Reaper::instance().reap(Reach::all); }
 
 }  // namespace sweep::jit

@@ -1,12 +1,12 @@
 // One thread settles the GPUs' finished Works. It polls events, since a host function never fires after a kernel
-// faults.
+// faults. It leaves a stream to a thread that is settling that stream's backlog, unless someone awaits a callback.
 #pragma once
 
 #include "sweep/stream.hpp"
 
 namespace sweep::jit {
 
-/// The stream has Works in flight.
+/// The stream has a Work in flight, after it had none. The reaper watches it until it has none again.
 void reap_soon(const Stream& stream);
 
 /// Someone has begun to wait for a callback.

@@ -38,30 +38,34 @@ Storage::~Storage() {
 }
 
 void Storage::use(const std::shared_ptr<Work>& work, detail::FlatRegion::Span span, Use use) {
-  struct Conflict {
-    std::shared_ptr<Work> work;
-    bool spoils;
-  };
-  boost::container::small_vector<Conflict, 2> conflicts;
-  decltype(uses_) before;  // destroyed after the lock
+  using Works = boost::container::small_vector<std::shared_ptr<Work>, 2>;
+  Works elsewhere;  // conflicting uses on other streams
+  Works dropped;    // destroyed after the lock
 
   const bool writes = use != Use::read;
   std::unique_lock lock(ledger());
-  before.swap(uses_);
-  for (const Entry& entry : before) {
-    const std::shared_ptr<Failure>& failure = entry.work->failure();
-    if (entry.work->is_done() && !(entry.writes && failure && failure->spoils_reads())) continue;
-    // Code that may only be overwriting is not held to an error that has been reported.
-    const bool spoils = entry.writes && (use == Use::read || (use == Use::update && !(failure && failure->delivered)));
-    if (entry.work != work && entry.span.meets(span) && (writes || entry.writes))
-      conflicts.push_back({entry.work, spoils});
+  for (auto entry = uses_.begin(); entry != uses_.end();) {
+    const Work& earlier = *entry->work;
+    const std::shared_ptr<Failure>& failure = earlier.failure();
+    const bool matters = !earlier.is_done() || (entry->writes && failure && failure->spoils_reads());
+    if (matters && entry->work != work && entry->span.meets(span) && (writes || entry->writes)) {
+      // Code that may only be overwriting is not held to an error that has been reported.
+      if (entry->writes && (use == Use::read || (use == Use::update && !(failure && failure->delivered))))
+        work->depend_on(entry->work);
+      if (earlier.is_on_another_stream(*work)) elsewhere.push_back(entry->work);
+    }
     const bool is_superseded =
-        span.covers(entry.span) && (writes || (!entry.writes && entry.work->stream() == work->stream()));
-    if (!is_superseded) uses_.push_back(entry);
+        span.covers(entry->span) && (writes || (!entry->writes && earlier.stream() == work->stream()));
+    if (matters && !is_superseded) {
+      ++entry;
+    } else {
+      dropped.push_back(std::move(entry->work));
+      entry = uses_.erase(entry);
+    }
   }
   uses_.push_back({work, span, writes});
   lock.unlock();
-  for (const Conflict& conflict : conflicts) conflict.work->precede(*work, conflict.spoils);
+  for (const std::shared_ptr<Work>& earlier : elsewhere) earlier->precede(*work, false);
 }
 
 void Storage::wait_for_uses() {

@@ -70,8 +70,20 @@ std::vector<std::shared_ptr<Work>> StreamState::in_flight() const {
   return {in_flight_.begin(), in_flight_.end()};
 }
 
+void StreamState::settle_backlog() {
+  std::unique_lock lock(ledger());
+  const auto middle = in_flight_.begin() + std::ssize(in_flight_) / 2;
+  const std::vector older(in_flight_.begin(),
+                          std::ranges::find_if_not(in_flight_.begin(), middle, &Work::retains_nothing));
+  lock.unlock();
+  if (older.empty() || !older.back()->has_passed()) return;
+  settle_in_order(older);
+  tended_ = true;
+}
+
 // Whoever settles a Work holds it, so this never destroys one.
 void StreamState::remove_in_flight(const Work& work) {
+  if (!in_flight_.empty() && in_flight_.front().get() == &work) return in_flight_.pop_front();
   const auto found = std::ranges::find(in_flight_, &work, &std::shared_ptr<Work>::get);
   if (found != in_flight_.end()) in_flight_.erase(found);
 }

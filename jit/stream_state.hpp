@@ -54,16 +54,24 @@ class StreamState {
   [[nodiscard]] std::unique_lock<std::mutex> take_ring_turn() { return std::unique_lock(ring_mutex_); }
   std::shared_ptr<std::byte> ring(std::size_t bytes);
 
-  /// Lists a Work in the order of the end that `mark` gives it.
+  /// Lists a Work in the order of the end that `mark` gives it. Returns how many are now in flight.
   template <class Mark>
-  void add_in_flight(std::shared_ptr<Work> work, const Mark& mark) {
+  std::size_t add_in_flight(std::shared_ptr<Work> work, const Mark& mark) {
     const std::lock_guard order(mutex_);
     mark();
     const std::lock_guard lock(ledger());
     if (!work->is_done()) in_flight_.push_back(std::move(work));
+    return in_flight_.size();
   }
 
   [[nodiscard]] std::vector<std::shared_ptr<Work>> in_flight() const;
+
+  /// Settles the older half of the Works in flight, if the stream has passed them. It stops at one that retains
+  /// anything, since a destructor may block.
+  void settle_backlog();
+
+  /// Whether `settle_backlog` has settled any since this was last asked.
+  [[nodiscard]] bool was_tended() { return tended_.exchange(false); }
 
   // These three need the ledger held.
   void remove_in_flight(const Work& work);
@@ -97,6 +105,7 @@ class StreamState {
 
   std::deque<std::shared_ptr<Work>> in_flight_;
   std::vector<std::shared_ptr<Failure>> failures_;
+  std::atomic<bool> tended_ = false;
 };
 
 /// A stream that does not wait for CUDA's default one.

@@ -79,7 +79,7 @@ std::shared_ptr<Work> Submission::begin_next_work(bool wait) {
   std::shared_ptr<Work> ended = std::exchange(work_, std::make_shared<Work>(stream(), mode_.errors_last));
   work_->take_over_from(*ended);
   if (wait) ended->finish_now();
-  else ended->close();
+  else ended->close(stream());
   ended->precede(*work_, true);
   return ended;
 }
@@ -150,14 +150,14 @@ void Submission::close(std::exception_ptr error) noexcept {
     stream().state().remember(enqueue_failure_);
   }
   if (may_block()) work_->finish_now();
-  else if (work_) work_->close();
+  else if (work_) work_->close(stream());
   mode_.recording.reset();  // it may hold the operation, and that this submission
 
   std::unique_lock lock(mutex_);
-  closed_ = true;
-  closed_.notify_all();
+  closed_.store(true, std::memory_order_release);
   const std::vector<detail::Callback> callbacks = std::exchange(on_close_, {});
   lock.unlock();
+  closed_.notify_all();
   if (has_paused_) stream().state().add_paused(-1);
   for (const detail::Callback& callback : callbacks) callback();
 }
@@ -173,7 +173,7 @@ void Submission::wait_until_closed() { closed_.wait(false); }
 bool Submission::is_done() { return closed_ && (is_capturing() || work_->poll()); }
 
 void Submission::when_done(detail::Callback callback) {
-  const auto follow = [self = shared_from_this(), callback = std::move(callback)] { self->work_->when_done(callback); };
+  const auto follow = [this, callback = std::move(callback)] { work_->when_done(callback); };
   if (!call_when_closed(follow)) follow();
 }
 

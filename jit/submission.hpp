@@ -7,7 +7,7 @@
 namespace sweep::jit {
 
 /// A chain of Works on one stream or, while that stream is captured, a part of a Recording.
-class Submission final : public detail::Submission, public std::enable_shared_from_this<Submission> {
+class Submission final : public detail::Submission {
  public:
   struct Mode {
     bool may_block = false;    // its caller waits, on the thread that enqueues
@@ -81,7 +81,7 @@ class Submission final : public detail::Submission, public std::enable_shared_fr
   std::shared_ptr<Failure> enqueue_failure_;
   bool has_paused_ = false;
 
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::atomic<bool> closed_ = false;
   std::vector<detail::Callback> on_close_;
 };

@@ -5,11 +5,13 @@
 #include "jit/stream_state.hpp"
 
 namespace sweep::jit {
+namespace {
 
-std::mutex& ledger() {
-  static std::mutex& mutex = *new std::mutex;  // never destroyed: arrays may be freed at exit
-  return mutex;
-}
+// A thread that launches in a tight loop settles its own Works, each time that this many more are in flight. The reaper
+// would contend with it for the ledger, the allocator and every cache line of a Work.
+constexpr std::size_t backlog_step = 128;
+
+}  // namespace
 
 void Work::retain(std::shared_ptr<const void> resource) {
   const std::lock_guard lock(ledger());
@@ -32,9 +34,13 @@ void Work::fail(std::exception_ptr error) {
   if (!failure_ && !done_) failure_ = std::make_shared<Failure>(std::move(error), errors_last_);
 }
 
+void Work::depend_on(const std::shared_ptr<Work>& cause) {
+  if (!cause->done_ || cause->failure_) causes_.push_back(cause);
+}
+
 void Work::precede(Work& later, bool spoils) {
   std::unique_lock lock(ledger());
-  if (spoils && (!done_ || failure_)) later.causes_.push_back(shared_from_this());
+  if (spoils) later.depend_on(shared_from_this());
   if (!stream_ || !later.stream_ || stream_ == later.stream_) return;
   const Stream earlier_stream = *stream_;
   const Stream later_stream = *later.stream_;
@@ -43,16 +49,16 @@ void Work::precede(Work& later, bool spoils) {
   else Marker(earlier_stream.state()).hold_back(later_stream.state());
 }
 
-void Work::close() noexcept {
-  const Stream stream = *stream_;  // NOLINT(bugprone-unchecked-optional-access): only its owner ends an open Work
+void Work::close(const Stream& stream) noexcept {
   try {
-    stream.state().add_in_flight(shared_from_this(), [&] {
-      end_.emplace(stream.state());
-      closed_ = true;
+    StreamState& state = stream.state();
+    const std::size_t in_flight = state.add_in_flight(shared_from_this(), [&] {
+      end_.emplace(state);
+      closed_.store(true, std::memory_order_release);
     });
-    if (stream.device().is_host())
-      stream.state().host_queue().run_or_post([self = shared_from_this()] { self->settle(); });
-    else reap_soon(stream);
+    if (state.device().is_host()) state.host_queue().run_or_post([self = shared_from_this()] { self->settle(); });
+    else if (in_flight == 1) reap_soon(stream);
+    else if (in_flight % backlog_step == 0) state.settle_backlog();
   } catch (...) {
     fail(std::current_exception());
     finish_now();
@@ -138,14 +144,14 @@ void Work::settle() {
 
   const std::lock_guard lock(ledger());
   if (!stream_) return;
-  failure_ = find_failure();
+  if (!reports_.empty() || !causes_.empty()) failure_ = find_failure();
   if (failure_) stream_->state().remember(failure_);
   stream_->state().remove_in_flight(*this);
-  retained.swap(retained_);
-  causes.swap(causes_);
+  if (!retained_.empty()) retained.swap(retained_);
+  if (!causes_.empty()) causes.swap(causes_);
   stream.swap(stream_);
   reports_.clear();
-  done_ = true;
+  done_.store(true, std::memory_order_release);
   for (std::function<void()>& callback : std::exchange(callbacks_, {})) run_in_background(std::move(callback));
 }
 

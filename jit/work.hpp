@@ -12,12 +12,16 @@
 
 #include "jit/marker.hpp"
 #include "jit/report.hpp"
+#include "jit/spin_lock.hpp"
 #include "sweep/stream.hpp"
 
 namespace sweep::jit {
 
 /// Guards every Work, every array's list of uses, and every stream's list of Works. Nothing waits while it is held.
-std::mutex& ledger();
+inline SpinLock& ledger() {
+  static SpinLock lock;
+  return lock;
+}
 
 /// One error, shared by all the work that it spoilt.
 struct Failure {
@@ -52,8 +56,8 @@ class Work : public std::enable_shared_from_this<Work> {
   /// Puts this before what `later` enqueues from now on. If `spoils`, a failure here is a failure there.
   void precede(Work& later, bool spoils);
 
-  /// Marks the end. From then on it finishes by itself.
-  void close() noexcept;
+  /// Marks the end. From then on it finishes by itself. `stream` is its own, which the caller keeps alive.
+  void close(const Stream& stream) noexcept;
 
   /// For a caller who waits anyway: waits for the stream, in place of `close`.
   void finish_now() noexcept;
@@ -72,7 +76,14 @@ class Work : public std::enable_shared_from_this<Work> {
   /// Whether the stream has passed it, or has failed.
   [[nodiscard]] bool has_passed();
 
+  /// Makes a failure of `cause` a failure of this. It needs the ledger held.
+  void depend_on(const std::shared_ptr<Work>& cause);
+
   // These need the ledger held, unless the Work is done.
+  [[nodiscard]] bool is_on_another_stream(const Work& other) const {
+    return stream_ && other.stream_ && stream_ != other.stream_;
+  }
+  [[nodiscard]] bool retains_nothing() const { return retained_.empty(); }
   [[nodiscard]] bool is_closed() const { return closed_; }
   [[nodiscard]] bool is_done() const { return done_; }
   [[nodiscard]] bool is_awaited() const { return !callbacks_.empty(); }
@@ -81,21 +92,21 @@ class Work : public std::enable_shared_from_this<Work> {
 
  private:
   template <class T>
-  using List = boost::container::small_vector<T, 3>;
+  using List = boost::container::small_vector<T, 2>;
 
   std::shared_ptr<Failure> find_failure();
 
   std::optional<Stream> stream_;  // until done
   bool errors_last_;
-  std::uint64_t last_walk_ = 0;
-  std::atomic<bool> done_ = false;
-  std::optional<Marker> end_;
   std::atomic<bool> closed_ = false;
+  std::atomic<bool> done_ = false;
+  std::uint64_t last_walk_ = 0;
+  std::optional<Marker> end_;
   std::shared_ptr<Failure> failure_;
   List<std::shared_ptr<const void>> retained_;
-  List<Report> reports_;
   List<std::shared_ptr<Work>> causes_;
   std::vector<std::function<void()>> callbacks_;
+  boost::container::small_vector<Report, 1> reports_;
 };
 
 /// Waits for the last of one stream's closed Works, and settles them all.

@@ -251,5 +251,17 @@ TEST_F(GpuFutures, AFaultResumesTheWaiterWithTheError) {
   EXPECT_EXIT(await_fault(), testing::ExitedWithCode(0), "CUDA_ERROR_LAUNCH_FAILED");
 }
 
+TEST_P(Futures, AnErrorInALongBurstIsNotLost) {
+  const auto divide = sw::prepare([](auto out, auto x, auto by) { return sw::into(out, x / by); }, sw::allocate<int>(2),
+                                  sw::allocate<int>(2), 1);
+  const auto x = upload(std::vector{4, 6});
+  const auto out = sw::allocate<int>(2);
+  const sw::Stream stream;
+  for (int i = 0; i < 1000; ++i) divide(out, x, i == 10 ? 0 : 2).async_on(stream);
+  EXPECT_THROW(stream.synchronize(), sw::DataError);
+  stream.synchronize();
+  EXPECT_THAT(items(out), testing::ElementsAre(2, 3));
+}
+
 }  // namespace
 }  // namespace test

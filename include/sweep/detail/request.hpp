@@ -41,6 +41,10 @@ Region region_for_kept(const Node& node, Context& context);
 /// `gpu` is null for the host.
 std::shared_ptr<Job> plan(const Request& request, const DeviceLimits* gpu);
 
+inline std::shared_ptr<Job> plan_on(Device device, const Request& request) {
+  return plan(request, device.is_host() ? nullptr : &device.limits());
+}
+
 /// A prepared job, made to write the fresh memory among the outputs.
 std::shared_ptr<const Job> with_outputs(std::shared_ptr<const Job> prepared, const Request& request);
 

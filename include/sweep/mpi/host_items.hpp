@@ -35,7 +35,10 @@ class Fetch : public Runnable<Fetch> {
   [[nodiscard]] std::optional<Device> home() const { return device_of(outputs_); }
 
   void enqueue(Context& context) const {
-    if (!outputs_.empty()) detail::start(nullptr, {outputs_, tile_shapes<decltype(candidate_tiles<0>())>}, context);
+    if (outputs_.empty()) return;
+    std::vector<std::int64_t> counts(outputs_.size());
+    const Request request{outputs_, tile_shapes<decltype(candidate_tiles<0>())>};
+    detail::enqueue(plan_on(context.device(), request), context, counts);
   }
 
  private:

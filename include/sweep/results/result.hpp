@@ -86,8 +86,7 @@ class SWEEP_LAZY Result : public Runnable<Result<Tiles, Zipped, Sinks...>> {
   }
 
   [[nodiscard]] std::shared_ptr<const detail::Job> job_for(const detail::Request& request, Device device) const {
-    if (job_) return detail::with_outputs(job_, request);
-    return detail::plan(request, device.is_host() ? nullptr : &device.limits());
+    return job_ ? detail::with_outputs(job_, request) : detail::plan_on(device, request);
   }
 
   template <std::size_t... I>

@@ -4,6 +4,7 @@
 
 #include <boost/hana/adapt_struct.hpp>
 #include <boost/hana/for_each.hpp>
+#include <boost/hana/length.hpp>
 #include <map>
 #include <sstream>
 
@@ -22,6 +23,8 @@ namespace sweep::dsl {
 
 Tuning tuning_with(std::string_view changes) {
   namespace hana = boost::hana;
+  static_assert(decltype(hana::length(hana::accessors<Tuning>()))::value * sizeof(int) == sizeof(Tuning),
+                "sweep: name the new number above");
   Tuning table;
   std::map<std::string, int*> numbers;
   hana::for_each(hana::accessors<Tuning>(),

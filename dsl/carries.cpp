@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dsl/cuda_text.hpp"
+#include "dsl/faults.hpp"
 
 namespace sweep::dsl {
 namespace {
@@ -18,13 +19,24 @@ int struct_bytes(const std::vector<Carry>& carries) {
   return round_up(bytes, carries.front().type->alignment);
 }
 
+// Division and most of <cmath> take a sequence of instructions.
+int cost_of(const Instruction& instruction) {
+  constexpr std::array<std::string_view, 13> long_ones{"divide", "modulo", "fmod", "exp",  "log",  "pow", "sin",
+                                                       "cos",    "tan",    "asin", "acos", "atan", "erf"};
+  const std::string_view name = instruction.name.data();
+  const bool is_long = std::ranges::any_of(long_ones, [&](std::string_view start) { return name.starts_with(start); });
+  return is_long ? 8 * size_of(instruction.type) : 1;
+}
+
 }  // namespace
 
 std::int64_t instructions_of_item(const Graph& graph, const Pass& pass) {
   std::int64_t instructions = 1;
-  for (const Step& step : pass.steps)
-    if (step.kind == Step::Kind::map || step.kind == Step::Kind::scan)
-      instructions += graph.vertices[step.vertex].map.count + graph.vertices[step.vertex].scan.advance.count;
+  for (const Step& step : pass.steps) {
+    if (step.kind != Step::Kind::map && step.kind != Step::Kind::scan) continue;
+    for (const Function function : {graph.vertices[step.vertex].map, graph.vertices[step.vertex].scan.advance})
+      for (const Instruction& instruction : instructions_of(graph.code, function)) instructions += cost_of(instruction);
+  }
   return instructions;
 }
 

@@ -32,7 +32,7 @@ struct Level {
 /// owns all of the lines down a matrix, and those need no carry.
 std::vector<Level> find_levels(const Graph& graph, const Pass& pass, bool whole_columns = false);
 
-/// The traced instructions of one turn of a pass's loop.
+/// About the instructions of one turn of a pass's loop.
 std::int64_t instructions_of_item(const Graph& graph, const Pass& pass);
 
 /// Whether a tile may well find a restart among the few before it.

@@ -27,6 +27,7 @@ class MatrixEmitter {
     kernel.rows = schedule_.tile_rows();
     kernel.columns = is_tiled() ? schedule_.tile_columns() : schedule_.columns;
     kernel.lanes = schedule_.lanes;
+    kernel.looks_left = schedule_.looks_left;
     kernel.shared_bytes = schedule_.shared_bytes;
 
     emit_definitions(lines_, text_.declarations, graph_, pass_, levels_);

@@ -180,6 +180,7 @@ class TileLayout {
     const bool skims = !streams_.skimmed.empty() || !streams_.fetched.empty();
     std::int64_t registers = tuning().base_registers + std::max<std::int64_t>(schedule.group * widest_run() / 8,
                                                                               skims ? tuning().skim_registers : 0);
+    registers += std::min<std::int64_t>(instructions_of_item(graph_, pass_) / 128 * 16, 32);
     for (const Level& level : levels_) registers += 3L * (level.words() - 1);
     const int threads = schedule.tile.threads;
     const std::int64_t tiles = std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),

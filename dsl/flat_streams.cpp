@@ -42,15 +42,16 @@ std::int64_t room_of(const FlatStreams& streams) {
   return room;
 }
 
-// A skim reads more slowly than a stage fills, and so is for tiles that wait long. Flags that are only tested cost a
-// run, and so must save one.
+// A skim reads more slowly than a stage fills, and so is for tiles that wait long or run often. Flags that are only
+// tested cost a run, and so must save one.
 Runs with_first_skim(const Graph& graph, const Runs& without) {
   Runs runs = without;
   const auto waits_briefly = [&](const Level& level) {
     return std::ranges::all_of(level.carries,
                                [&](const Carry& carry) { return restarts_often(graph, runs.pass, carry); });
   };
-  if (!std::ranges::all_of(runs.levels, waits_briefly)) choose_flags(graph, runs, choose_first_skim(runs));
+  if (runs.last() > 2 || !std::ranges::all_of(runs.levels, waits_briefly))
+    choose_flags(graph, runs, choose_first_skim(runs));
   const std::vector<int> picked = runs.stores_by(Route::picked);
   if (!std::ranges::all_of(picked, [&](int store) { return runs.is_kept_by_flag(runs.pass.stores[store].domain); }))
     return without;

@@ -47,7 +47,9 @@ Footprint footprint_of(const Pass& pass, const Job& job, std::optional<std::int6
   const PassKernel& kernel = pass.kernel;
   // A lone tile, and tiles without carries, wait for no other.
   if (blocks == 1 || kernel.carry_words == 0) return {blocks, 0};
-  const std::uint64_t slots = kernel.schedule == Schedule::flat ? tree_nodes(blocks) : blocks;
+  const bool is_one_band = kernel.schedule == Schedule::matrix && !kernel.looks_left &&
+                           job.numbers[pass.bound] / job.numbers[job.plan->lines[pass.down].stride] <= kernel.rows;
+  const std::uint64_t slots = kernel.schedule == Schedule::flat ? tree_nodes(blocks) : is_one_band ? 0 : blocks;
   return {blocks, 8 * (ticket_words + slots * kernel.carry_words)};
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 using Route = MatrixStream::Route;
 
-constexpr int sector_bytes = 32;  // the least that global memory moves
+constexpr int most_published_words = 256;  // by a tile, which keeps scratch under 2% of the bytes moved
+constexpr int sector_bytes = 32;           // the least that global memory moves
 
 bool is_dense(const MatrixStream& stream) { return !stream.addressing.repeats && !stream.is_shifted; }
 
@@ -53,6 +54,24 @@ class Scheduler {
   [[nodiscard]] bool is_named() const { return task_.tiles.size() == 1; }
   [[nodiscard]] const Line& down() const { return graph_.lines[pass_.down]; }
   [[nodiscard]] std::int64_t length() const { return graph_.most_of(pass_.bound); }
+
+  // Of all planes together. It is exact only for a single low one.
+  [[nodiscard]] std::int64_t height() const {
+    return down().repeats ? length() / down().stride_size.at_most : down().extent_size.at_most;
+  }
+
+  [[nodiscard]] bool rows_are_aligned() const {
+    bool aligned = down().stride_size.factor * widest_ >= sector_bytes;
+    for_each_stream(
+        [&](const MatrixStream& stream) { aligned &= !is_dense(stream) || has_vectors(stream) || runs_down(stream); });
+    return aligned;
+  }
+
+  [[nodiscard]] int dense_input_bytes() const {
+    int bytes = 0;
+    for (const MatrixStream& input : base_.inputs) bytes += is_dense(input) ? input.width : 0;
+    return std::max(bytes, 1);
+  }
 
   void for_each_stream(const auto& f) const {
     std::ranges::for_each(base_.inputs, f);
@@ -112,13 +131,18 @@ class Scheduler {
     schedule.kind = Schedule::columns;
     // Two blocks that share a sector write it at different times, so rows that start anywhere get larger ones.
     const bool shares_sectors = width.factor * widest_ < sector_bytes;
-    schedule.threads = is_named() ? task_.tiles[0].threads : tuning().column_threads * (shares_sectors ? 8 : 1);
+    const bool has_little_work = down().extent_size.at_most < tuning().column_batch;
+    schedule.threads = is_named() ? task_.tiles[0].threads
+                                  : tuning().column_threads * (shares_sectors    ? 8
+                                                               : has_little_work ? 4
+                                                                                 : 1);
     schedule.columns = columns_of_a_thread();
     for_each_stream([&](const MatrixStream& stream) {
       if (is_dense(stream) && !has_vectors(stream)) schedule.columns = 1;
     });
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
-    const bool fills = threads >= std::int64_t{tuning().column_threads_to_fill} * gpu_.multiprocessors;
+    const bool fills =
+        vector_bytes % widest_ == 0 && threads >= std::int64_t{tuning().column_threads_to_fill} * gpu_.multiprocessors;
     if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
     else if (!fills) schedule.columns = 1;
     if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning().short_column && !fills))
@@ -150,7 +174,9 @@ class Scheduler {
       schedule.rows = rows;
       choose_routes(schedule);  // whether a tile is one aligned run depends on its rows
       place_stages(schedule);
-      if (is_named() || schedule.shared_bytes <= room || 2 * rows <= unplaced.rows + 1) break;
+      if (is_named() || schedule.shared_bytes <= room || schedule.tile_rows() >= height() ||
+          2 * rows <= unplaced.rows + 1)
+        break;
     }
     schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning().matrix_batch));
 
@@ -169,12 +195,21 @@ class Scheduler {
   // A narrow matrix gets a tile of just its width, which is then one run of memory.
   void lay_out_threads(MatrixSchedule& schedule) const {
     const Measure width = down().stride_size;
-    const int wanted = std::max(power_of_two_up_to(tuning().tile_row_bytes / widest_), 8);
+    int wanted = std::max(power_of_two_up_to(tuning().tile_row_bytes / widest_), 8);
     const bool is_narrow = !schedule.across && width.is_exact() && width.factor < wanted &&
                            width.at_most <= 4L * wanted && width.at_most / schedule.columns <= schedule.threads;
     if (is_narrow) {
       schedule.lanes = static_cast<int>(width.at_most) / schedule.columns;
     } else {
+      // Rows that start anywhere share their end sectors with other tiles, and a low matrix would leave parts idle.
+      const int words = std::max(state_words(), 1);
+      while (!rows_are_aligned() && wanted * widest_ < 4 * tuning().tile_row_bytes &&
+             2 * wanted * words <= most_published_words)
+        wanted *= 2;
+      while (!is_named() &&
+             2 * wanted * height() * std::max(dense_input_bytes(), widest_ / 2) <= tuning().matrix_tile_bytes * 9 / 8 &&
+             wanted < schedule.threads * schedule.columns)
+        wanted *= 2;
       schedule.lanes = std::min({lanes_for(width, schedule.columns),
                                  schedule.across ? warp_threads : wanted / schedule.columns, schedule.threads});
     }
@@ -201,7 +236,7 @@ class Scheduler {
       if (is_dense(input)) input.route = staged_route(input);
     for (MatrixStream& output : schedule.outputs)
       if (runs_down(output) || std::min(columns, width.at_most) * output.width < 2L * sector_bytes ||
-          (schedule.columns > 1 && !has_vectors(output)))
+          (schedule.columns > 1 && !has_vectors(output)) || vector_bytes % output.width != 0)
         output.route = staged_route(output);
   }
 
@@ -219,8 +254,10 @@ class Scheduler {
         gpu_.shared_bytes_per_multiprocessor / tuning().fewest_resident_matrix_tiles);
     const std::int64_t row_items = std::int64_t{schedule.parts} * schedule.tile_columns();
     int rows = std::min(power_of_two_up_to(tile_bytes * 9 / 8 / (row_items * item_bytes)), tuning().most_thread_rows);
-    const std::int64_t height = length() / down().stride_size.at_most;
-    while (rows > 1 && (std::int64_t{schedule.parts} * rows / 2 >= height ||
+    const std::int64_t all_rows = (height() + schedule.parts - 1) / schedule.parts;
+    if (all_rows <= rows + rows / 8 && length() / (row_items * all_rows) >= 2L * gpu_.multiprocessors)
+      return static_cast<int>(std::max<std::int64_t>(all_rows, 1));
+    while (rows > 1 && (rows / 2 >= all_rows ||
                         (rows * schedule.columns > 16 && length() / (row_items * rows) < 2L * gpu_.multiprocessors)))
       rows /= 2;
     // With an odd number, the parts that share a warp start in different banks.

@@ -19,25 +19,25 @@ struct Link {
   u64* slots;  // the chain's: for each tile, one for each line
 };
 
-/// Joins fewer than nine published values, `step` words apart. Narrow ones are all asked for at once.
+/// Joins fewer than nine published values, `step` words apart. It asks for as many at once as it has registers for.
 template <int Lines, class T, class Join>
 SWEEP_INLINE T await_run(u64* first, u32 step, u32 count, u32 epoch, const T& neutral, Join join) {
+  constexpr u32 at_once = sizeof(T) <= 16 ? chain_radix : sizeof(T) <= 40 ? 2 : 1;
   T total = neutral;
-  if constexpr (sizeof(T) > 16) {
 #pragma unroll 1
-    for (u32 i = 0; i < count; ++i) total = join(total, await<T>(Slot<Lines>{first + u64(i) * step}, epoch));
-  } else {
-    T values[chain_radix];
+  for (u32 done = 0; done < count; done += at_once) {
+    T values[at_once];
     for (;; __nanosleep(100)) {
       bool ready = true;
 #pragma unroll
-      for (u32 i = 0; i < chain_radix; ++i)
-        if (i < count) ready &= peek(Slot<Lines>{first + u64(i) * step}, epoch, values[i]);
+      for (u32 i = 0; i < at_once; ++i)
+        if (done + i < count) ready &= peek(Slot<Lines>{first + u64(done + i) * step}, epoch, values[i]);
       if (ready) break;
     }
 #pragma unroll
-    for (u32 i = 0; i < chain_radix; ++i)
-      if (i < count) total = join(total, values[i]);
+    for (u32 i = 0; i < at_once; ++i)
+      if (done + i < count) total = join(total, values[i]);
+    if constexpr (at_once == chain_radix) break;
   }
   return total;
 }
@@ -59,15 +59,25 @@ template <int Lines, class T, class Join>
 SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join join, Link tile) {
   constexpr u32 step = Lines * Words<T>::count, span = chain_radix * chain_radix;
   u64* const slot = slot_of<Lines, T>(line, tile);
-  const u32 place = tile.index % chain_radix, runs = tile.index / chain_radix % chain_radix + (tile.index >= span);
+  // Spans wait for each other in turn. So the last one is asked for last, if the others take long or may make it
+  // needless.
+  constexpr bool restarts = requires { has_restarted(total); }, span_apart = restarts || sizeof(T) > 16;
+  const bool has_span = tile.index >= span;
+  const u32 place = tile.index % chain_radix, runs = tile.index / chain_radix % chain_radix + (has_span && !span_apart);
   const bool has_next = tile.index + 1 < tile.count, ends_run = place == chain_radix - 1;
   const bool ends_span = (tile.index + 1) % span == 0;
+  const auto needs_more = [](const T& value) {
+    if constexpr (restarts) return !has_restarted(value);
+    else return true;
+  };
 
-  const T near = await_run<Lines>(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
-  if (has_next && ends_run && !ends_span) publish(Slot<Lines>{slot}, join(near, total), tile.epoch);
-  u64* const oldest =
-      slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;  // ends the last span, if there is one
-  const T before = join(await_run<Lines>(oldest, chain_radix * step, runs, tile.epoch, neutral, join), near);
+  T before = await_run<Lines>(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
+  if (has_next && ends_run && !ends_span) publish(Slot<Lines>{slot}, join(before, total), tile.epoch);
+  u64* const oldest = slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;
+  if (needs_more(before))
+    before = join(await_run<Lines>(oldest, chain_radix * step, runs, tile.epoch, neutral, join), before);
+  if (span_apart && has_span && needs_more(before))
+    before = join(await<T>(Slot<Lines>{oldest - chain_radix * step}, tile.epoch), before);
   if (has_next && ends_span) publish(Slot<Lines>{slot}, join(before, total), tile.epoch);
   return before;
 }

@@ -72,20 +72,21 @@ struct Offsets {
     constexpr int at_once = 4;
     if (count == 0) raise(error, {true, Fault::no_offsets});
     const i64 first = i64(blockIdx.x) * blockDim.x + threadIdx.x, step = i64(gridDim.x) * blockDim.x;
-    const auto fault_at = [&](i64 i) {
-      return fault_of_offset(entries[i], entries[max(i - 1, 0ll)], i, count, length);
-    };
     i64 wrong = count;
 #pragma unroll 1
-    for (i64 i = first; i < count; i += at_once * step) {
+    for (i64 i = first * at_once; i < count; i += step * at_once) {
+      i64 before = entries[max(i - 1, 0ll)];
 #pragma unroll
-      for (int turn = 0; turn < at_once; ++turn)
-        if (const i64 own = min(i + turn * step, count - 1); fault_at(own) != Fault::no_fault) wrong = min(wrong, own);
+      for (int turn = 0; turn < at_once; ++turn) {
+        const i64 own = entries[min(i + turn, count - 1)];
+        if (fault_of_offset(own, before, i + turn, count, length) != Fault::no_fault) wrong = min(wrong, i + turn);
+        before = own;
+      }
     }
     if (wrong == count) return;
-    const Fault fault = fault_at(wrong);
-    raise(error, {true, fault, i64(entries[wrong]), fault == Fault::offset_falls ? i64(entries[wrong - 1]) : length},
-          wrong);
+    const i64 own = entries[wrong], before = entries[max(wrong - 1, 0ll)];
+    const Fault fault = fault_of_offset(own, before, wrong, count, length);
+    raise(error, {true, fault, own, fault == Fault::offset_falls ? before : length}, wrong);
   }
 };
 

@@ -178,7 +178,8 @@ struct PassKernel {
   int lanes = 0;    // for whole columns: the threads of one plane, if they scan across it
   int line = none;  // of whole rows
   std::int64_t shared_bytes = 0;
-  int carry_words = 0;  // that a tile publishes
+  int carry_words = 0;      // that a tile publishes
+  bool looks_left = false;  // a matrix's tiles pass carries along its rows
 };
 
 /// One loop over a domain, in one direction: on a GPU, one launch.

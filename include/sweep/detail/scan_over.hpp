@@ -63,8 +63,11 @@ class ScanOver {
   static constexpr End entry = reverse ? End::last : End::first;
   static constexpr End exit = reverse ? End::first : End::last;
 
+  // Inside the alias, g++ 13's -Wall would fold the call's arguments before the functions that they need exist.
+  static constexpr std::size_t widest_input = largest_of(X::widest_input, widest_input_of<Segments>);
+
   template <int Rank>
-  using ResultOfRank = Expression<State, Rank, largest_of(X::widest_input, widest_input_of<Segments>)>;
+  using ResultOfRank = Expression<State, Rank, widest_input>;
   using Result = ResultOfRank<X::rank>;
 
   /// If not, it has said why.

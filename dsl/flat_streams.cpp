@@ -54,8 +54,10 @@ Runs with_first_skim(const Graph& graph, const Runs& without) {
   const std::vector<int> picked = runs.stores_by(Route::picked);
   if (!std::ranges::all_of(picked, [&](int store) { return runs.is_kept_by_flag(runs.pass.stores[store].domain); }))
     return without;
-  if (picked.empty() && !runs.needs_no_run(0) && runs.flags_that_are(Runs::Flag::skimmed).empty())
-    std::ranges::fill(runs.flags, Runs::Flag::none);
+  // A step has one stage, which holds either its items or its skimmed flags.
+  const std::vector<int> skimmed = runs.flags_that_are(Runs::Flag::skimmed);
+  if (std::ranges::any_of(skimmed, [walked = walked_inputs(runs)](int step) { return walked[step]; })) return without;
+  if (picked.empty() && !runs.needs_no_run(0) && skimmed.empty()) std::ranges::fill(runs.flags, Runs::Flag::none);
   return runs;
 }
 

@@ -38,7 +38,7 @@ auto transformed(const std::vector<T>& items, F f) {
 
 template <class T>
 std::vector<T> reversed(std::vector<T> items) {
-  std::ranges::reverse(items);
+  std::reverse(items.begin(), items.end());  // std::ranges refuses a vector of bools
   return items;
 }
 

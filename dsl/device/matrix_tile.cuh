@@ -98,13 +98,13 @@ struct Staged {
   }
 
  private:
-  template <u32 Bytes>
+  template <u32 Piece>
   SWEEP_INLINE auto mover() const {
     return [this](u32 row, u32 byte) {
       char* const global = memory.at(tile.patch.origin + row * tile.patch.width, byte);
       char* const shared = shared_at<char>(start + row * Pitch + byte);
-      if constexpr (Writes) copy_piece<Bytes>(global, shared);
-      else start_load<Bytes>(shared, global);
+      if constexpr (Writes) copy_piece<Piece>(global, shared);
+      else start_load<Piece>(shared, global);
     };
   }
 };

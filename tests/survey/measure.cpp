@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
+#include <regex>
 #include <sweep/cache.hpp>
 #include <sweep/data/array.hpp>
 #include <thread>
@@ -69,13 +70,13 @@ class Bench {
     fmt::print("{}: a copy of {} MiB takes {:.1f} us\n", device.description(), copy_bytes_ >> 20, copy_seconds_ * 1e6);
   }
 
-  /// Any thread may call this: it touches no memory. Gives the number of passes.
-  int compile(const Case& drawn) const {  // NOLINT(modernize-use-nodiscard)
+  /// Any thread may call this: it touches no memory. Gives the plan in words.
+  std::string compile(const Case& drawn) const {  // NOLINT(modernize-use-nodiscard)
     const sw::DeviceScope scope(stream_.device());
     const Work pipeline = pipeline_of(drawn, arena());
     pipeline.compile();
     for (const Work& fill : fills_of(drawn, arena())) fill.compile();
-    return std::stoi(pipeline.explain());
+    return pipeline.explain();
   }
 
   [[nodiscard]] Outputs outputs_of(const Case& drawn) const {
@@ -123,6 +124,12 @@ std::string failure_of(const std::function<void()>& action) {
   }
 }
 
+void read_plan(Measurement& result, const std::string& plan) {
+  result.passes = std::stoi(plan);
+  if (std::smatch scratch; std::regex_search(plan, scratch, std::regex(R"((\d+) scratch bytes)")))
+    result.scratch = std::stod(scratch[1]) / bytes_moved(result.drawn);
+}
+
 class Survey {
  public:
   Survey(const std::vector<Case>& cases, bool check) : check_(check) {
@@ -164,7 +171,7 @@ class Survey {
     for (Measurement& result : results_) {
       const Case& drawn = result.drawn;
       const Bench& bench = bench_for(drawn);
-      tasks.push_back({&result, [&] { result.passes = bench.compile(drawn); }});
+      tasks.push_back({&result, [&] { read_plan(result, bench.compile(drawn)); }});
       if (is_checked(drawn)) tasks.push_back({&result, [&] { bench.compile(for_check(drawn)); }});
       if (drawn.scales) tasks.push_back({&result, [&] { bench.compile(tenth_of(drawn)); }});
     }

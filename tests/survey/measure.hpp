@@ -9,6 +9,7 @@ struct Measurement {
   Case drawn;
   std::string failure = {};  // empty if there was none
   int passes = 0;
+  double scratch = 0;  // of the first pass, as a share of the bytes moved
   double seconds = 0;
   double share = 0;   // of the speed of a copy on its device
   double growth = 0;  // how many times as long ten times the items take, if the case scales

@@ -67,6 +67,10 @@ void print_summary(const std::vector<Measurement>& sorted) {
     fmt::print("\nscaling: {} cases; ten times the items take at worst {:.1f} times as long, in case {}", scaled,
                worst.growth, worst.drawn.number);
   }
+  const auto scratch_of = [](const Measurement& each) { return group_of(each) <= Group::costly ? each.scratch : 0; };
+  if (const auto most = std::ranges::max_element(sorted, {}, scratch_of); most != sorted.end() && scratch_of(*most) > 0)
+    fmt::print("\nscratch: at most {:.1f}% of the bytes that one large pass moves, in case {}", 100 * most->scratch,
+               most->drawn.number);
   fmt::print("\nfailed: {}\n", std::ranges::count(sorted, Group::failed, group_of));
 }
 

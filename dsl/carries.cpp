@@ -25,7 +25,7 @@ int cost_of(const Instruction& instruction) {
                                                        "cos",    "tan",    "asin", "acos", "atan", "erf"};
   const std::string_view name = instruction.name.data();
   const bool is_long = std::ranges::any_of(long_ones, [&](std::string_view start) { return name.starts_with(start); });
-  return is_long ? 8 * size_of(instruction.type) : 1;
+  return is_long ? size_of(instruction.type) * size_of(instruction.type) : 1;
 }
 
 }  // namespace

@@ -112,6 +112,7 @@ class OutputEmitter {
     kernel_.emit_run(runs_.last(), walk, schedule_.handed);
     for (const StagePlace& output : schedule_.outputs) {
       const int domain = pass_.stores[output.index].domain;
+      if (domain == root_domain && output.items == schedule_.tile.items) lines_.add("writer{}.flush();", output.index);
       if (domain == root_domain || !output.in_place) continue;
       begin_picker(domain, {output.index}, fmt::format("writer{}.kept.flags", output.index));
       lines_.add("picker.copy(picked_from(tile, writer{0}.staged), output{0});", output.index);

@@ -178,7 +178,8 @@ class Scheduler {
           2 * rows <= unplaced.rows + 1)
         break;
     }
-    schedule.batch = batch_of(schedule, std::min(schedule.rows, tuning().matrix_batch));
+    schedule.batch = batch_of(schedule, std::min({schedule.rows, tuning().matrix_batch,
+                                                  tuning().matrix_batch * most_columns / schedule.columns}));
 
     const int registers = tuning().matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
     schedule.resident_tiles = static_cast<int>(
@@ -203,7 +204,7 @@ class Scheduler {
     } else {
       // Rows that start anywhere share their end sectors with other tiles, and a low matrix would leave parts idle.
       const int words = std::max(state_words(), 1);
-      while (!rows_are_aligned() && wanted * widest_ < 4 * tuning().tile_row_bytes &&
+      while (!rows_are_aligned() && 32L * wanted <= width.at_most && wanted * widest_ < 4 * tuning().tile_row_bytes &&
              2 * wanted * words <= most_published_words)
         wanted *= 2;
       while (!is_named() &&

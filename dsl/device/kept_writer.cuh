@@ -38,23 +38,6 @@ struct Share {
   SWEEP_INLINE u32 room(i64 capacity) const { return max(0ll, min(capacity - warp_first, i64(warp_count))); }
 };
 
-/// A target from one of its items on.
-template <class Target>
-struct Onwards {
-  Target target;
-  i64 first;
-  char* start;
-
-  SWEEP_INLINE Onwards(Target whole, i64 item) : target(whole), first(item), start(whole.at(item, 0)) {
-    asm("" : "+l"(start));  // or the compiler adds up each address from its parts
-    __builtin_assume(__isGlobal(start));
-  }
-
-  SWEEP_INLINE char* at(u32 item, u32 byte) const {
-    return Target::is_packed ? start + u64(item) * sizeof(typename Target::Item) + byte : target.at(first + item, byte);
-  }
-};
-
 /// The whole warp's items are packed as one run if they fit. Otherwise each thread packs its own, `Round` at a time,
 /// and the warp then copies them out together.
 template <class Tile, int Round, class Target, class T = typename Target::Item>
@@ -108,7 +91,7 @@ class KeptWriter {
   SWEEP_INLINE void flush_run() const {
 #pragma unroll 4
     for (u32 offset = lane_index() * access; offset < room_ * width; offset += 32 * access)
-      copy_piece<access>(target_.target.at(target_.first, offset), staged(offset));
+      copy_piece<access>(target_.memory.at(target_.first, offset), staged(offset));
   }
 
   // As many lanes serve one thread's items as the fullest thread needs, so few items take few turns.

@@ -19,19 +19,20 @@ struct Link {
   u64* slots;  // the chain's: for each tile, one for each line
 };
 
-/// Joins fewer than nine published values, `step` words apart. It asks for as many at once as it has registers for.
-template <int Lines, class T, class Join>
-SWEEP_INLINE T await_run(u64* first, u32 step, u32 count, u32 epoch, const T& neutral, Join join) {
-  constexpr u32 at_once = sizeof(T) <= 16 ? chain_radix : sizeof(T) <= 40 ? 2 : 1;
+/// Joins fewer than nine published values, `Step` words apart. It asks for as many at once as it has registers for.
+template <int Lines, u32 Step, class T, class Join>
+SWEEP_INLINE T await_run(u64* first, u32 count, u32 epoch, const T& neutral, Join join) {
+  constexpr u32 at_once = sizeof(T) <= 8 ? chain_radix : sizeof(T) <= 16 ? 4 : sizeof(T) <= 40 ? 2 : 1;
   T total = neutral;
 #pragma unroll 1
-  for (u32 done = 0; done < count; done += at_once) {
+  for (u32 done = 0; done < count; done += at_once, first += at_once * Step) {
+    asm("" : "+l"(first));  // so that each address is this one and a constant
     T values[at_once];
     for (;; __nanosleep(100)) {
       bool ready = true;
 #pragma unroll
       for (u32 i = 0; i < at_once; ++i)
-        if (done + i < count) ready &= peek(Slot<Lines>{first + u64(done + i) * step}, epoch, values[i]);
+        if (done + i < count) ready &= peek(Slot<Lines>{first + i * Step}, epoch, values[i]);
       if (ready) break;
     }
 #pragma unroll
@@ -71,11 +72,11 @@ SWEEP_INLINE T look_back_along(u32 line, const T& total, const T& neutral, Join 
     else return true;
   };
 
-  T before = await_run<Lines>(slot - u64(place) * step, step, place, tile.epoch, neutral, join);
+  T before = await_run<Lines, step>(slot - u64(place) * step, place, tile.epoch, neutral, join);
   if (has_next && ends_run && !ends_span) publish(Slot<Lines>{slot}, join(before, total), tile.epoch);
   u64* const oldest = slot - i64(i32(place + 1 + (runs - 1) * chain_radix)) * step;
   if (needs_more(before))
-    before = join(await_run<Lines>(oldest, chain_radix * step, runs, tile.epoch, neutral, join), before);
+    before = join(await_run<Lines, chain_radix * step>(oldest, runs, tile.epoch, neutral, join), before);
   if (span_apart && has_span && needs_more(before))
     before = join(await<T>(Slot<Lines>{oldest - chain_radix * step}, tile.epoch), before);
   if (has_next && ends_span) publish(Slot<Lines>{slot}, join(before, total), tile.epoch);

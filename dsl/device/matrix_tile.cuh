@@ -31,16 +31,16 @@ struct Patch {
   /// Shares the bytes of its items out among the threads, as `move(row, byte in the row)`.
   template <int Threads, u32 ItemBytes, u32 Piece, class Move>
   SWEEP_INLINE void for_each_piece(Move move) const {
-    constexpr u32 row_bytes = Columns * ItemBytes, at_once = Piece < 4 ? 16 : 4;  // narrow loads wait in registers
-    if constexpr (Threads * Piece % row_bytes == 0) {
+    constexpr u32 row_bytes = Columns * ItemBytes, step = Threads * Piece;
+    const auto is_real = [&](u32 offset) { return offset % row_bytes < columns * ItemBytes; };
+    if constexpr (step % row_bytes == 0) {
       const u32 byte = threadIdx.x * Piece % row_bytes;
-      if (byte >= columns * ItemBytes) return;
-#pragma unroll(at_once)
-      for (u32 row = threadIdx.x * Piece / row_bytes; row < rows; row += Threads * Piece / row_bytes) move(row, byte);
+      if (!is_real(byte)) return;
+      count_up<step / row_bytes, Piece>(
+          threadIdx.x * Piece / row_bytes, rows, true, [](u32) { return true; }, [&](u32 row) { move(row, byte); });
     } else {
-#pragma unroll(at_once)
-      for (u32 offset = threadIdx.x * Piece; offset < rows * row_bytes; offset += Threads * Piece)
-        if (offset % row_bytes < columns * ItemBytes) move(offset / row_bytes, offset % row_bytes);
+      count_up<step, Piece>(threadIdx.x * Piece, rows * row_bytes, columns == Columns, is_real,
+                            [&](u32 offset) { move(offset / row_bytes, offset % row_bytes); });
     }
   }
 
@@ -48,10 +48,25 @@ struct Patch {
   template <int Threads, u32 ItemBytes, u32 Piece, class Move>
   SWEEP_INLINE void for_each_piece_downwards(Move move) const {
     constexpr u32 column_bytes = Rows * ItemBytes;
-#pragma unroll 8
-    for (u32 offset = threadIdx.x * Piece; offset < columns * column_bytes; offset += Threads * Piece)
-      if (const u32 row = offset % column_bytes / ItemBytes; row < rows)
-        move(row, offset / column_bytes * ItemBytes + offset % ItemBytes);
+    const auto row_of = [](u32 offset) { return offset % column_bytes / ItemBytes; };
+    count_up<Threads * Piece, Piece>(
+        threadIdx.x * Piece, columns * column_bytes, rows == Rows, [&](u32 offset) { return row_of(offset) < rows; },
+        [&](u32 offset) { move(row_of(offset), offset / column_bytes * ItemBytes + offset % ItemBytes); });
+  }
+
+ private:
+  // Moves that need no test between them are in flight together. Narrow ones wait in registers, and need that most.
+  template <u32 Step, u32 Piece, class IsReal, class Move>
+  SWEEP_INLINE static void count_up(u32 number, u32 end, bool all_are_real, IsReal is_real, Move move) {
+    constexpr u32 at_once = Piece < 4 ? 8 : 4;
+#pragma unroll 1
+    for (; all_are_real && number + (at_once - 1) * Step < end; number += at_once * Step) {
+#pragma unroll
+      for (u32 turn = 0; turn < at_once; ++turn) move(number + turn * Step);
+    }
+#pragma unroll 1
+    for (; number < end; number += Step)
+      if (is_real(number)) move(number);
   }
 };
 
@@ -100,8 +115,11 @@ struct Staged {
  private:
   template <u32 Piece>
   SWEEP_INLINE auto mover() const {
-    return [this](u32 row, u32 byte) {
-      char* const global = memory.at(tile.patch.origin + row * tile.patch.width, byte);
+    const Onwards<Memory> from_origin(memory, tile.patch.origin);
+    const u64 pitch = tile.patch.width * sizeof(T);
+    return [this, from_origin, pitch](u32 row, u32 byte) {
+      char* const global = Memory::is_packed ? from_origin.start + byte + row * pitch
+                                             : memory.at(tile.patch.origin + row * tile.patch.width, byte);
       char* const shared = shared_at<char>(start + row * Pitch + byte);
       if constexpr (Writes) copy_piece<Piece>(global, shared);
       else start_load<Piece>(shared, global);

@@ -167,6 +167,23 @@ SWEEP_INLINE Global<T, widest_access<alignof(T)>, Spacing> item_by_item(const T*
   return {data, spacing};
 }
 
+/// Memory from one of its items on.
+template <class Memory>
+struct Onwards {
+  Memory memory;
+  i64 first;
+  char* start;
+
+  SWEEP_INLINE Onwards(Memory whole, i64 item) : memory(whole), first(item), start(whole.at(item, 0)) {
+    asm("" : "+l"(start));  // or the compiler adds up each address from its parts
+    __builtin_assume(__isGlobal(start));
+  }
+
+  SWEEP_INLINE char* at(u32 item, u32 byte) const {
+    return Memory::is_packed ? start + u64(item) * sizeof(typename Memory::Item) + byte : memory.at(first + item, byte);
+  }
+};
+
 /// A few consecutive items in registers.
 template <class T, int Count>
 union Group {

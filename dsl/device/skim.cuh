@@ -1,7 +1,6 @@
 // A pass over a warp's items in which neighbouring lanes take neighbouring groups, as global memory likes them.
 #pragma once
 
-#include "dsl/device/kept_writer.cuh"
 #include "dsl/device/marks.cuh"
 
 namespace sweep::device {

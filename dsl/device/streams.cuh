@@ -175,12 +175,18 @@ struct AllWriter {
   }
 
   SWEEP_INLINE void end_batch(u32 first) const {
-    if (!ends_round<Tile, Round>(first)) return;
+    if constexpr (Round < Tile::items)
+      if (ends_round<Tile, Round>(first)) flush(first / Round);
+  }
+
+  /// An only round leaves after the walk. Within it, all its addresses would be worked out first, and held in
+  /// registers.
+  SWEEP_INLINE void flush(u32 round = 0) const {
     __syncwarp();
     if (tile.is_full)
       stage.template for_each_piece<access, Target::is_cheap>(
-          [&](u32 from) { copy_out<access>(from, place_of(from, first / Round)); });
-    else flush_real_items(first / Round);
+          [&](u32 from) { copy_out<access>(from, place_of(from, round)); });
+    else flush_real_items(round);
     __syncwarp();
   }
 

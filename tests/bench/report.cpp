@@ -111,9 +111,11 @@ void Report::print_summary(std::FILE* out) const {
   std::vector<std::string> slowest;
   for (const Figure& wait : std::span(waits).first(std::min(waits.size(), slowest_shown)))
     slowest.push_back(fmt::format("{} {:.0f} ms", wait.name, 1e3 * wait.value));
-  if (!slowest.empty())
-    fmt::print(out, "slowest of {} first calls that compiled, with NVRTC loaded: {}\n", waits.size(),
-               fmt::join(slowest, ", "));
+  if (slowest.empty()) return;
+  fmt::print(out, "slowest of {} first calls that compiled, with NVRTC loaded: {}\n", waits.size(),
+             fmt::join(slowest, ", "));
+  if (const auto plain = std::ranges::find(waits, "sum_i32", &Figure::name); plain != waits.end())
+    fmt::print(out, "that of {}: {:.0f} ms\n", plain->name, 1e3 * plain->value);
 }
 
 void Report::print(std::FILE* out) const {

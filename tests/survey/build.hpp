@@ -73,6 +73,7 @@ class Builder {
   // The last scan's items come first, then the earlier scans', then maps of them.
   [[nodiscard]] std::vector<Items> outputs() const {
     std::vector<Items> inputs;
+    inputs.reserve(buffers_.inputs.size());
     for (const Buffer& buffer : buffers_.inputs) inputs.push_back(load(buffer));
     const sw::Expression<bool> keeps = mask(inputs.front());
     const auto select = [&](std::vector<Items>& all) {

@@ -147,7 +147,7 @@ class ScanBodyOf final : public ScanBody {
   template <std::size_t... I>
   bool run_usual(std::index_sequence<I...> /*each*/, const ScanChunk& chunk) const {
     Running& carried = *static_cast<Running*>(chunk.states);
-    if (chunk.lines > 1 || (chunk.heads && !chunk.inits) || is_infinite(carried)) return false;
+    if (chunk.lines > 1 || (chunk.heads != nullptr && !chunk.inits) || is_infinite(carried)) return false;
     const auto first = static_cast<State>(carried);
     const bool done = chunk.heads
                           ? run_line<true>(chunk, carried, static_cast<const Items*>(chunk.operands[I].items)...)

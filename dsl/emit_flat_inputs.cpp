@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "dsl/flat_kernel.hpp"
+#include "dsl/tuning.hpp"
 
 namespace sweep::dsl {
 namespace {
@@ -40,9 +41,12 @@ void emit_marks(FlatKernel& kernel, const StagePlace& place) {
   const Step& step = kernel.pass.steps[place.index];
   const bool last = step.end == End::last;
   if (!is_marked(kernel.graph, step)) return lines.add("const Marks<Tile> stage{}({});", place.index, place.offset);
-  if (step.kind == Step::Kind::edge)
-    return lines.add("auto stage{} = mark_rows</*last*/ {}>(tile, {}, {});", place.index, last,
-                     arguments.divisor(kernel.graph.lines[step.line].period), place.offset);
+  if (step.kind == Step::Kind::edge) {
+    const Line& row = kernel.graph.lines[step.line];
+    return lines.add("{}<Tile> stage{}{{mark_rows</*last*/ {}>(tile, {}, {})}};",
+                     row.extent_size.at_most >= tuning().quiet_row_items ? "RareMarks" : "Marks", place.index, last,
+                     arguments.divisor(row.period), place.offset);
+  }
   const std::string entries = arguments.input(place.index);
   lines.add("const auto offsets{} = offsets_in({}, {});", place.index, entries, arguments.quantity(step.count));
   lines.add("auto stage{0} = mark_segments</*last*/ {1}>(tile, offsets{0}, {2});", place.index, last, place.offset);

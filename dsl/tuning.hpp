@@ -25,6 +25,12 @@ struct Tuning {
   /// In a tile of whole rows, a thread should have this many items.
   int row_thread_items = 16;
 
+  /// In rows this long, a batch with the end of one is rare enough to go item by item.
+  int quiet_row_items = 1 << 15;
+
+  /// A thread's items in a tile that stages nothing.
+  int most_flag_items = 256;
+
   /// A wide carry takes a larger tile.
   int tile_bytes_per_carry_word = 1700;
 

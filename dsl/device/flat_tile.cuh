@@ -6,6 +6,11 @@
 
 namespace sweep::device {
 
+/// A stream whose batches are nearly all zeros. The unrolled loop is compiled for those, and the others go item by
+/// item.
+template <class Stream>
+concept MostlyQuiet = requires(const Stream& stream) { stream.is_quiet(0); };
+
 /// Tiles lie at multiples of their size in either direction, which keeps them aligned. In reverse, the tickets, the
 /// threads and each thread's items count down. A tile of `WholeRows` takes only a `span` of its items.
 template <int Threads, int Items, int GroupItems, int BatchItems, bool Reverse, u32 WarpBytes, bool WholeRows>
@@ -69,22 +74,35 @@ struct FlatTile {
 #pragma unroll 1
     for (u32 turn = 0; turn < Items / BatchItems; ++turn) {
       const u32 first = mirrored(turn, Items / BatchItems) * BatchItems;
-      if (is_full || (WholeRows && slot() * Items + first + BatchItems <= warp_count)) {
+      const bool is_whole = is_full || (WholeRows && slot() * Items + first + BatchItems <= warp_count);
+      if (is_whole && (is_quiet(streams, first) && ...)) {
 #pragma unroll
         for (u32 i = 0; i < BatchItems / GroupItems; ++i)
-          walk_group<GroupItems>(first + mirrored(i, BatchItems / GroupItems) * GroupItems, step, streams...);
+          walk_group<GroupItems, true>(first + mirrored(i, BatchItems / GroupItems) * GroupItems, step, streams...);
       } else {
 #pragma unroll 1
         for (u32 i = 0; i < BatchItems; ++i)
           if (const u32 item = first + mirrored(i, BatchItems); slot() * Items + item < warp_count)
-            walk_group<1>(item, step, streams...);
+            walk_group<1, false>(item, step, streams...);
       }
       (streams.end_batch(first), ...);
     }
   }
 
  private:
-  template <int Count, class Step, class... Streams>
+  template <class Stream>
+  SWEEP_INLINE static bool is_quiet(const Stream& stream, u32 first) {
+    if constexpr (MostlyQuiet<Stream>) return stream.is_quiet(first);
+    else return true;
+  }
+
+  template <int Count, bool Quiet, class Stream>
+  SWEEP_INLINE static auto begin_group(Stream& stream, u32 first) {
+    if constexpr (Quiet && MostlyQuiet<Stream>) return decltype(stream.template begin_group<Count>(first)){};
+    else return stream.template begin_group<Count>(first);
+  }
+
+  template <int Count, bool Quiet, class Step, class... Streams>
   SWEEP_INLINE void walk_group(u32 first, Step& step, Streams&... streams) const {
     [&](auto... groups) {
 #pragma unroll
@@ -93,7 +111,7 @@ struct FlatTile {
         step(warp_first + (slot() * Items + first + item), groups[item]...);
       }
       (streams.end_group(first, groups), ...);
-    }(streams.template begin_group<Count>(first)...);
+    }(begin_group<Count, Quiet>(streams, first)...);
   }
 };
 

@@ -30,6 +30,13 @@ struct Marks : OnlyRead {
   }
 };
 
+template <class Tile>
+struct RareMarks : Marks<Tile> {
+  SWEEP_INLINE bool is_quiet(u32 first) const {
+    return this->template begin_group<1>(first).word << (32 - Tile::batch) == 0;
+  }
+};
+
 /// Marks the first item of each row, or the last.
 template <bool Last, class Tile>
 SWEEP_INLINE Marks<Tile> mark_rows(const Tile& tile, Divisor row, u32 place) {

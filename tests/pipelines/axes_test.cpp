@@ -57,6 +57,45 @@ TEST_P(Axes, MillionsOfItems) {
   for_each_shape(shapes, check_forward<2, 1>);
 }
 
+TEST_P(Axes, LongRowsEndAnywhereInABatch) {
+  const std::vector<Shape> shapes{{37, 20'001}, {3, 300'007}};
+  for_each_shape(shapes, check_forward<2, 1>);
+  for_each_shape(shapes, check_exclusive_reverse<2, 1>);
+}
+
+TEST_P(Axes, LowMatricesOfTransposedViews) {
+  for_each_shape({{8, 200'002}, {33, 70'001}}, [](const Shape& shape, const Words& words) {
+    const Words stored = items(sw::transpose(shaped(words, shape)));
+    const auto view = sw::transpose(shaped(stored, {shape[1], shape[0]}));
+    EXPECT_IN_ONE_PASS(sw::scan(view, compose_words, sw::axis<0>),
+                       scanned(words, compose_words, {.shape = shape, .axis = 0}));
+  });
+}
+
+TEST_P(Axes, BothAxesOfARibbonTakeAPassEach) {
+  for_each_shape({{3, 70'001}}, [](const Shape& shape, const Words& words) {
+    const auto both = shaped(words, shape) | sw::scan(compose_words) | sw::scan(compose_words, sw::axis<0>);
+    EXPECT_THAT(sw::explain(both), testing::StartsWith("2 passes"));
+    const Words rows = scanned(words, compose_words, {.shape = shape, .axis = 1});
+    EXPECT_SAME(items(both), scanned(rows, compose_words, {.shape = shape, .axis = 0}));
+  });
+}
+
+// Each kernel may start before the last has ended, and reads what that one writes.
+TEST_P(Axes, LaunchesInARowWaitForEachOther) {
+  constexpr int turns = 40;
+  Words words = random_words(300'000, 1);
+  const auto x = sw::to_array(sw::from(words)).sync();
+  const auto there = sw::into(x, sw::scan<Word>(x, sw::bit_xor));
+  const auto back = sw::into(x, sw::scan<Word>(x, sw::plus, sw::reverse));
+  const sw::Stream stream;
+  for (int turn = 0; turn < turns; ++turn) {
+    sw::zip(there, back).async_on(stream);
+    words = scanned(scanned(words, std::bit_xor<Word>{}, {}), std::plus<Word>{}, {.reverse = true});
+  }
+  EXPECT_SAME(items(x), words);
+}
+
 TEST_P(Axes, EachOfThree) {
   const std::vector<Shape> batches{{3, 301, 70}, {41, 257, 7}, {700, 5, 20}, {2, 1, 5000}};
   for_each_shape(batches, check_forward<3, 0>);
@@ -189,7 +228,9 @@ void check_chain(const Shape& shape, const Words& words) {
 }
 
 TEST_P(Axes, RowsThenColumnsShareAPass) {
-  for_each_shape(many_planes(), check_chain<2, 1, 0>);
+  std::vector<Shape> shapes = many_planes();
+  std::erase_if(shapes, [](const Shape& shape) { return shape[0] > 1 && shape[1] > 65'536; });  // ribbons
+  for_each_shape(shapes, check_chain<2, 1, 0>);
   for_each_shape({{2049, 2051}}, check_chain<2, 1, 0>);
   for_each_shape({{301, 250}}, check_chain<2, 1, 0, sw::Reverse>);
 }

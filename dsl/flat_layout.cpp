@@ -46,8 +46,7 @@ class TileLayout {
     size_skims(schedule);
     // A skim takes so long over a large tile that the cache would drop what was asked for.
     const std::int64_t read_bytes = tile.size() * std::max<std::int64_t>(total_width(streams_.first_inputs()), 1);
-    if (!pass_.only_last &&
-        (streams_.skimmed.empty() || read_bytes <= tuning().tile_bytes * (inputs_.empty() ? 2L : 1L)))
+    if (!pass_.only_last && (streams_.skimmed.empty() || read_bytes <= tuning().tile_bytes))
       schedule.tiles_ahead =
           static_cast<int>(std::int64_t{tuning().prefetch_bytes} * gpu_.multiprocessors / read_bytes);
     return schedule;
@@ -129,7 +128,7 @@ class TileLayout {
     const bool has_pieces = std::ranges::any_of(listed, [](FlatStream output) { return vector_bytes % output.width; });
     const std::int64_t share = std::max<std::int64_t>(all / (4 + 4 * total_width(inputs_)), warp_threads);
     schedule.listed =
-        static_cast<int>(has_pieces && schedule.tile.items <= long_run ? all : std::min<std::int64_t>(share, 2048));
+        static_cast<int>(has_pieces && schedule.tile.items <= long_run ? all : std::min<std::int64_t>(share, 1024));
     schedule.list = reserve(schedule, schedule.listed * entry_bytes);
   }
 

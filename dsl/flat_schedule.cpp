@@ -15,15 +15,7 @@ class Scheduler {
 
   [[nodiscard]] FlatSchedule choose(std::span<const TileShape> tiles) const {
     if (std::optional<FlatSchedule> schedule = whole_rows(tiles)) return *std::move(schedule);
-    const std::int64_t wanted = wanted_items();
-    FlatSchedule schedule = largest_up_to(wanted, tiles);
-    // A tile of flags alone is bounded by registers, which hold twice the items of the largest candidate.
-    const bool holds_only_flags = streams_.staged.empty() && streams_.held.empty() && streams_.outputs.empty() &&
-                                  streams_.handed.empty() && !streams_.skimmed.empty();
-    if (const TileShape twice{schedule.tile.threads, 2 * schedule.tile.items};
-        holds_only_flags && tiles.size() > 1 && twice.size() <= wanted && twice.items <= tuning().most_flag_items)
-      return lay_out_flat(task_, streams_, twice);
-    return schedule;
+    return largest_up_to(wanted_items(), tiles);
   }
 
  private:

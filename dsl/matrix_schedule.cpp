@@ -43,7 +43,8 @@ class Scheduler {
     if (pass_.down == none) return stripes();
     if (const std::optional<MatrixSchedule> schedule = whole_columns()) return *schedule;
     // Each thread leaves its states in shared memory, where one thread joins those of a column.
-    const int threads = std::max(tuning().matrix_threads / power_of_two_up_to(state_words() / 4), 2 * warp_threads);
+    const int fewer = state_words() >= 8 ? 4 : state_words() >= 2 && !base_.across ? 2 : 1;
+    const int threads = tuning().matrix_threads / fewer;
     MatrixSchedule schedule = tiles(is_named() ? task_.tiles[0].threads : threads);
     while (!is_named() && schedule.threads > warp_threads && schedule.shared_bytes > gpu_.shared_bytes_opt_in / 2)
       schedule = tiles(schedule.threads / 2);
@@ -129,7 +130,8 @@ class Scheduler {
     if (is_transposed_ || width.at_most * widest_ < sector_bytes) return std::nullopt;
     MatrixSchedule schedule = base_;
     schedule.kind = Schedule::columns;
-    // Two blocks that share a sector write it at different times, so rows that start anywhere get larger ones.
+    // Two blocks that share a sector write it at different times, so rows that start anywhere get larger ones, or tiles
+    // if the columns are long.
     const bool shares_sectors = width.factor * widest_ < sector_bytes;
     const bool has_little_work = down().extent_size.at_most < tuning().column_batch;
     schedule.threads = is_named() ? task_.tiles[0].threads
@@ -143,6 +145,9 @@ class Scheduler {
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
     const bool fills =
         vector_bytes % widest_ == 0 && threads >= std::int64_t{tuning().column_threads_to_fill} * gpu_.multiprocessors;
+    bool prefers_tiles = shares_sectors && widest_ >= 4 && down().extent_size.at_most >= 16L * tuning().short_column;
+    for_each_stream([&](const MatrixStream& stream) { prefers_tiles &= stream.addressing.is_packed(); });
+    if (prefers_tiles && !schedule.across) return std::nullopt;
     if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
     else if (!fills) schedule.columns = 1;
     if (schedule.lanes > warp_threads || (down().extent_size.at_most > tuning().short_column && !fills))

@@ -13,11 +13,11 @@
 
 BOOST_HANA_ADAPT_STRUCT(sweep::dsl::Tuning, tile_bytes, tiles_before_doubling, small_tile_bytes, free_tile_bytes,
                         fewest_resident_tiles, prefetch_bytes, matrix_prefetch_bytes, round_bytes, group_bytes,
-                        unrolled_instructions, base_registers, skim_registers, row_thread_items, most_flag_items,
-                        quiet_row_items, tile_bytes_per_carry_word, matrix_registers, matrix_threads, matrix_tile_bytes,
-                        tile_row_bytes, fewest_resident_matrix_tiles, most_thread_rows, matrix_batch,
-                        column_state_words, short_column, column_threads_to_fill, column_threads, column_batch,
-                        striped_items, spread_places, counted_items, sorted_bytes, resident_sort_tiles);
+                        unrolled_instructions, base_registers, skim_registers, row_thread_items, quiet_row_items,
+                        tile_bytes_per_carry_word, matrix_registers, matrix_threads, matrix_tile_bytes, tile_row_bytes,
+                        fewest_resident_matrix_tiles, most_thread_rows, matrix_batch, column_state_words, short_column,
+                        column_threads_to_fill, column_threads, column_batch, striped_items, spread_places,
+                        counted_items, sorted_bytes, resident_sort_tiles);
 
 namespace sweep::dsl {
 

@@ -28,9 +28,6 @@ struct Tuning {
   /// In rows this long, a batch with the end of one is rare enough to go item by item.
   int quiet_row_items = 1 << 15;
 
-  /// A thread's items in a tile that stages nothing.
-  int most_flag_items = 256;
-
   /// A wide carry takes a larger tile.
   int tile_bytes_per_carry_word = 1700;
 

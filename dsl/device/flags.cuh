@@ -16,7 +16,7 @@ struct Bits {
 template <class Tile>
 struct Flags : OnlyRead {
   static constexpr u32 count = (Tile::items + 31) / 32;
-  static constexpr bool are_few = count <= 8;
+  static constexpr bool are_few = count <= 4;
 
   u32 words[count]{};
 

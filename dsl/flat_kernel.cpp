@@ -6,7 +6,7 @@ FlatKernel::FlatKernel(const PassTask& task)
     : graph(task.graph),
       pass(task.pass),
       levels(find_levels(graph, pass)),
-      streams(find_streams(graph, pass, levels, task.tiles.back().items)),
+      streams(find_streams(task, levels)),
       schedule(schedule_flat(task, streams)),
       text(task),
       loop(graph, runs, text.declarations, arguments,

@@ -29,7 +29,8 @@ StepSet walked_inputs(const Runs& runs) {
 }
 
 // About the bytes of shared memory for each item. An output without a place leaves through a small stage.
-std::int64_t room_of(const FlatStreams& streams) {
+// Those rounds would split sectors if it is not aligned, which costs more than a whole stage.
+std::int64_t room_of(const FlatStreams& streams, const Plan& plan) {
   constexpr int round_room = 2;
   FlatStreamList vacant = streams.vacant();
   const auto takes_place = [&](FlatStream stream) {
@@ -38,7 +39,11 @@ std::int64_t room_of(const FlatStreams& streams) {
   };
   std::int64_t room = total_width(streams.staged);
   for (const FlatStream& stream : streams.handed) room += takes_place(stream) ? 0 : stream.width;
-  for (const FlatStream& stream : streams.outputs) room += takes_place(stream) ? 0 : round_room;
+  for (const FlatStream& stream : streams.outputs) {
+    const bool is_unaligned =
+        plan.buffers[streams.runs.pass.stores[stream.index].buffer].addressing.access == Access::contiguous;
+    room += takes_place(stream) ? 0 : round_room + (is_unaligned ? stream.width : 0);
+  }
   return room;
 }
 
@@ -135,7 +140,10 @@ std::int64_t FlatStreams::bytes_of_item() const {
   return std::max({in_stages, total_width(handed), passing / 4, std::int64_t{1}});
 }
 
-FlatStreams find_streams(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, int most_items) {
+FlatStreams find_streams(const PassTask& task, const std::vector<Level>& levels) {
+  const Graph& graph = task.graph;
+  const Pass& pass = task.pass;
+  const int most_items = task.tiles.back().items;
   Runs runs(pass, levels);
   if (levels.empty() || pass.only_last) return FlatStreams(runs, most_items);
   choose_flags(graph, runs, StepSet(pass.steps.size()));
@@ -143,7 +151,7 @@ FlatStreams find_streams(const Graph& graph, const Pass& pass, const std::vector
   FlatStreams streams(with_first_skim(graph, runs), most_items);
   if (!choose_last_skim(runs)) return streams;
   FlatStreams with_last_skim(with_first_skim(graph, runs), most_items);
-  return room_of(with_last_skim) < room_of(streams) ? with_last_skim : streams;
+  return room_of(with_last_skim, task.plan) < room_of(streams, task.plan) ? with_last_skim : streams;
 }
 
 }  // namespace sweep::dsl

@@ -1,6 +1,7 @@
 // What a flat tile reads, holds in shared memory, and writes.
 #pragma once
 
+#include "dsl/emit_pass.hpp"
 #include "dsl/runs.hpp"
 
 namespace sweep::dsl {
@@ -19,7 +20,8 @@ bool has_stream(const FlatStreamList& streams, int index);
 int whole_vectors(std::initializer_list<FlatStreamList> lists);
 
 struct FlatStreams {
-  explicit FlatStreams(const Runs& given, int most_items);
+  /// A thread has `most_items` at most.
+  FlatStreams(const Runs& given, int most_items);
 
   Runs runs;
 
@@ -49,8 +51,7 @@ struct FlatStreams {
   [[nodiscard]] std::int64_t bytes_of_item() const;
 };
 
-/// The streams with which a tile holds the least, and runs its loop the fewest times. A thread has `most_items` at
-/// most.
-FlatStreams find_streams(const Graph& graph, const Pass& pass, const std::vector<Level>& levels, int most_items);
+/// The streams with which a tile holds the least, and runs its loop the fewest times.
+FlatStreams find_streams(const PassTask& task, const std::vector<Level>& levels);
 
 }  // namespace sweep::dsl

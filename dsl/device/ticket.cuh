@@ -6,11 +6,11 @@
 namespace sweep::device {
 
 /// A kernel may start before the one ahead of it in its stream has ended, and must then call this before it touches
-/// global memory. It lets the next kernel do the same.
+/// global memory. No kernel lets the next start before its own blocks have ended: the next one's blocks would
+/// take the free multiprocessors alone, and be spread unevenly.
 SWEEP_INLINE void wait_for_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

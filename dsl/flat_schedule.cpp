@@ -27,7 +27,7 @@ class Scheduler {
       if (tile.size() > wanted) break;
       FlatSchedule schedule = lay_out_flat(task_, streams_, tile);
       const bool holds_fewer = tile.threads == best.tile.threads &&
-                               10 * schedule.resident_tiles * tile.size() < 8 * best.resident_tiles * best.tile.size();
+                               5 * tile.size() * schedule.resident_tiles < 4 * best.tile.size() * best.resident_tiles;
       if (schedule.shared_bytes <= gpu_.shared_bytes_opt_in && !holds_fewer) best = std::move(schedule);
     }
     return best;

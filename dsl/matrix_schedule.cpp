@@ -193,7 +193,7 @@ class Scheduler {
                                1));
     if (scans_down_ && !schedule.looks_left)
       schedule.tiles_ahead = static_cast<int>(
-          tuning().matrix_prefetch_bytes * gpu_.multiprocessors /
+          std::int64_t{tuning().matrix_prefetch_bytes} * gpu_.multiprocessors /
           (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
     return schedule;
   }
@@ -213,7 +213,7 @@ class Scheduler {
              2 * wanted * words <= most_published_words)
         wanted *= 2;
       while (!is_named() &&
-             2 * wanted * height() * std::max(dense_input_bytes(), widest_ / 2) <= tuning().matrix_tile_bytes * 9 / 8 &&
+             2 * height() * wanted * std::max(dense_input_bytes(), widest_ / 2) <= tuning().matrix_tile_bytes * 9 / 8 &&
              wanted < schedule.threads * schedule.columns)
         wanted *= 2;
       schedule.lanes = std::min({lanes_for(width, schedule.columns),

@@ -92,6 +92,7 @@ StepSet Runs::last_skim_steps() const {
 
 StepSet Runs::picked_steps(const std::vector<int>& stores) const {
   std::vector<int> wanted;
+  wanted.reserve(stores.size());
   for (const int store : stores) wanted.push_back(pass.stores[store].step);
   const auto is_filter = [&](int step) { return pass.steps[step].kind == Step::Kind::filter; };
   for (const int step : steps_in(with_operands(pass, wanted, is_filter)))

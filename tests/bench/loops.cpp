@@ -9,26 +9,26 @@
 namespace bench::loop {
 namespace {
 
-using i64 = std::int64_t;
+using Index = std::int64_t;
 
 /// Writes what `step` makes of each item. The compiler inlines it, and keeps its state in registers.
 template <class In, class Out, std::invocable<In> Step>
-i64 for_each_item(const Buffers& buffers, Step step) {
+Index for_each_item(const Buffers& buffers, Step step) {
   const auto* in = static_cast<const In*>(buffers.first);
   auto* out = static_cast<Out*>(buffers.result);
-  const i64 size = buffers.size;
-  for (i64 i = 0; i < size; ++i) out[i] = static_cast<Out>(step(in[i]));
+  const Index size = buffers.size;
+  for (Index i = 0; i < size; ++i) out[i] = static_cast<Out>(step(in[i]));
   return size;
 }
 
 /// The same for the positive items alone.
 template <std::invocable<float> Step>
-i64 for_each_positive(const Buffers& buffers, Step step) {
+Index for_each_positive(const Buffers& buffers, Step step) {
   const auto* in = static_cast<const float*>(buffers.first);
   auto* out = static_cast<float*>(buffers.result);
-  const i64 size = buffers.size;
-  i64 kept = 0;
-  for (i64 i = 0; i < size; ++i)
+  const Index size = buffers.size;
+  Index kept = 0;
+  for (Index i = 0; i < size; ++i)
     if (in[i] > 0) out[kept++] = static_cast<float>(step(in[i]));
   return kept;
 }
@@ -40,35 +40,35 @@ auto running_sum() {
 
 }  // namespace
 
-i64 sum_i32(const Buffers& buffers) { return for_each_item<int, int>(buffers, running_sum<int>()); }
-i64 sum_f32(const Buffers& buffers) { return for_each_item<float, float>(buffers, running_sum<double>()); }
-i64 sum_i64(const Buffers& buffers) { return for_each_item<i64, i64>(buffers, running_sum<i64>()); }
-i64 select(const Buffers& buffers) { return for_each_positive(buffers, std::identity()); }
-i64 select_sum(const Buffers& buffers) { return for_each_positive(buffers, running_sum<double>()); }
+Index sum_i32(const Buffers& buffers) { return for_each_item<int, int>(buffers, running_sum<int>()); }
+Index sum_f32(const Buffers& buffers) { return for_each_item<float, float>(buffers, running_sum<double>()); }
+Index sum_i64(const Buffers& buffers) { return for_each_item<Index, Index>(buffers, running_sum<Index>()); }
+Index select(const Buffers& buffers) { return for_each_positive(buffers, std::identity()); }
+Index select_sum(const Buffers& buffers) { return for_each_positive(buffers, running_sum<double>()); }
 
-i64 sum_u8_u32(const Buffers& buffers) {
+Index sum_u8_u32(const Buffers& buffers) {
   return for_each_item<std::uint8_t, std::uint32_t>(buffers, running_sum<std::uint32_t>());
 }
 
-i64 running_norm(const Buffers& buffers) {
+Index running_norm(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [sum = 0.0](float x) mutable {
     sum += x * x;
     return std::sqrt(static_cast<float>(sum));
   });
 }
 
-i64 logcumsumexp(const Buffers& buffers) {
+Index logcumsumexp(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [sum = -std::numeric_limits<double>::infinity()](double x) mutable {
     return sum = std::max(sum, x) + std::log1p(std::exp(-std::abs(sum - x)));
   });
 }
 
-i64 recurrence(const Buffers& buffers) {
+Index recurrence(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [decay = static_cast<const float*>(buffers.second),
                                                state = 0.F](float x) mutable { return state = *decay++ * state + x; });
 }
 
-i64 drawdown(const Buffers& buffers) {
+Index drawdown(const Buffers& buffers) {
   return for_each_item<float, float>(buffers,
                                      [level = 0.0, peak = -std::numeric_limits<double>::infinity()](float x) mutable {
                                        level += x;
@@ -77,27 +77,27 @@ i64 drawdown(const Buffers& buffers) {
                                      });
 }
 
-i64 clamped_motion(const Buffers& buffers) {
+Index clamped_motion(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [speed = 0.0, place = 0.0](float x) mutable {
     speed += x;
     return place += std::clamp(speed, -64.0, 64.0);
   });
 }
 
-i64 delta_of_delta(const Buffers& buffers) {
-  return for_each_item<std::int16_t, i64>(buffers, [delta = i64{}, value = i64{}](i64 x) mutable {
+Index delta_of_delta(const Buffers& buffers) {
+  return for_each_item<std::int16_t, Index>(buffers, [delta = Index{}, value = Index{}](Index x) mutable {
     delta += x;
     return value += delta;
   });
 }
 
-i64 csv_fields(const Buffers& buffers) {
+Index csv_fields(const Buffers& buffers) {
   const auto* text = static_cast<const std::uint8_t*>(buffers.first);
   auto* out = static_cast<std::uint32_t*>(buffers.result);
-  const i64 size = buffers.size;
-  i64 kept = 0;
+  const Index size = buffers.size;
+  Index kept = 0;
   bool quoted = false;
-  for (i64 i = 0; i < size; ++i) {
+  for (Index i = 0; i < size; ++i) {
     quoted ^= text[i] == '"';
     if (text[i] == ',' && !quoted) out[kept++] = static_cast<std::uint32_t>(i);
   }

@@ -56,13 +56,15 @@ class Runner : public benchmark::BenchmarkReporter {
 };
 
 std::vector<Row> chosen_rows(const Options& options) {
-  std::vector<Row> rows;
+  std::multimap<Group, Workload> by_group;
   for (const auto subject :
        {flat_workloads, shape_workloads, movement_workloads, example_workloads, kernel_workloads, streaming_workloads})
     for (Workload& workload : subject())
       if (!options.headline || is_scored(workload.group) || workload.group == Group::small_input)
-        rows.push_back({std::move(workload)});
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.workload.group; });
+        by_group.emplace(Group{workload.group}, std::move(workload));
+  std::vector<Row> rows;
+  rows.reserve(by_group.size());
+  for (auto& [group, workload] : by_group) rows.push_back({std::move(workload)});
   return rows;
 }
 

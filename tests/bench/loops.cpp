@@ -9,26 +9,26 @@
 namespace bench::loop {
 namespace {
 
-using Index = std::int64_t;
+using Int64 = std::int64_t;
 
 /// Writes what `step` makes of each item. The compiler inlines it, and keeps its state in registers.
 template <class In, class Out, std::invocable<In> Step>
-Index for_each_item(const Buffers& buffers, Step step) {
+Int64 for_each_item(const Buffers& buffers, Step step) {
   const auto* in = static_cast<const In*>(buffers.first);
   auto* out = static_cast<Out*>(buffers.result);
-  const Index size = buffers.size;
-  for (Index i = 0; i < size; ++i) out[i] = static_cast<Out>(step(in[i]));
+  const Int64 size = buffers.size;
+  for (Int64 i = 0; i < size; ++i) out[i] = static_cast<Out>(step(in[i]));
   return size;
 }
 
 /// The same for the positive items alone.
 template <std::invocable<float> Step>
-Index for_each_positive(const Buffers& buffers, Step step) {
+Int64 for_each_positive(const Buffers& buffers, Step step) {
   const auto* in = static_cast<const float*>(buffers.first);
   auto* out = static_cast<float*>(buffers.result);
-  const Index size = buffers.size;
-  Index kept = 0;
-  for (Index i = 0; i < size; ++i)
+  const Int64 size = buffers.size;
+  Int64 kept = 0;
+  for (Int64 i = 0; i < size; ++i)
     if (in[i] > 0) out[kept++] = static_cast<float>(step(in[i]));
   return kept;
 }
@@ -40,35 +40,35 @@ auto running_sum() {
 
 }  // namespace
 
-Index sum_i32(const Buffers& buffers) { return for_each_item<int, int>(buffers, running_sum<int>()); }
-Index sum_f32(const Buffers& buffers) { return for_each_item<float, float>(buffers, running_sum<double>()); }
-Index sum_i64(const Buffers& buffers) { return for_each_item<Index, Index>(buffers, running_sum<Index>()); }
-Index select(const Buffers& buffers) { return for_each_positive(buffers, std::identity()); }
-Index select_sum(const Buffers& buffers) { return for_each_positive(buffers, running_sum<double>()); }
+Int64 sum_i32(const Buffers& buffers) { return for_each_item<int, int>(buffers, running_sum<int>()); }
+Int64 sum_f32(const Buffers& buffers) { return for_each_item<float, float>(buffers, running_sum<double>()); }
+Int64 sum_i64(const Buffers& buffers) { return for_each_item<Int64, Int64>(buffers, running_sum<Int64>()); }
+Int64 select(const Buffers& buffers) { return for_each_positive(buffers, std::identity()); }
+Int64 select_sum(const Buffers& buffers) { return for_each_positive(buffers, running_sum<double>()); }
 
-Index sum_u8_u32(const Buffers& buffers) {
+Int64 sum_u8_u32(const Buffers& buffers) {
   return for_each_item<std::uint8_t, std::uint32_t>(buffers, running_sum<std::uint32_t>());
 }
 
-Index running_norm(const Buffers& buffers) {
+Int64 running_norm(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [sum = 0.0](float x) mutable {
     sum += x * x;
     return std::sqrt(static_cast<float>(sum));
   });
 }
 
-Index logcumsumexp(const Buffers& buffers) {
+Int64 logcumsumexp(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [sum = -std::numeric_limits<double>::infinity()](double x) mutable {
     return sum = std::max(sum, x) + std::log1p(std::exp(-std::abs(sum - x)));
   });
 }
 
-Index recurrence(const Buffers& buffers) {
+Int64 recurrence(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [decay = static_cast<const float*>(buffers.second),
                                                state = 0.F](float x) mutable { return state = *decay++ * state + x; });
 }
 
-Index drawdown(const Buffers& buffers) {
+Int64 drawdown(const Buffers& buffers) {
   return for_each_item<float, float>(buffers,
                                      [level = 0.0, peak = -std::numeric_limits<double>::infinity()](float x) mutable {
                                        level += x;
@@ -77,27 +77,27 @@ Index drawdown(const Buffers& buffers) {
                                      });
 }
 
-Index clamped_motion(const Buffers& buffers) {
+Int64 clamped_motion(const Buffers& buffers) {
   return for_each_item<float, float>(buffers, [speed = 0.0, place = 0.0](float x) mutable {
     speed += x;
     return place += std::clamp(speed, -64.0, 64.0);
   });
 }
 
-Index delta_of_delta(const Buffers& buffers) {
-  return for_each_item<std::int16_t, Index>(buffers, [delta = Index{}, value = Index{}](Index x) mutable {
+Int64 delta_of_delta(const Buffers& buffers) {
+  return for_each_item<std::int16_t, Int64>(buffers, [delta = Int64{}, value = Int64{}](Int64 x) mutable {
     delta += x;
     return value += delta;
   });
 }
 
-Index csv_fields(const Buffers& buffers) {
+Int64 csv_fields(const Buffers& buffers) {
   const auto* text = static_cast<const std::uint8_t*>(buffers.first);
   auto* out = static_cast<std::uint32_t*>(buffers.result);
-  const Index size = buffers.size;
-  Index kept = 0;
+  const Int64 size = buffers.size;
+  Int64 kept = 0;
   bool quoted = false;
-  for (Index i = 0; i < size; ++i) {
+  for (Int64 i = 0; i < size; ++i) {
     quoted ^= text[i] == '"';
     if (text[i] == ',' && !quoted) out[kept++] = static_cast<std::uint32_t>(i);
   }

@@ -1,4 +1,6 @@
 // Inputs and outputs that pass a GPU's tile by, threads that own whole rows, and the look-back's tree.
+#include <numeric>
+
 #include "support/mechanisms.hpp"
 #include "support/memory_limit.hpp"
 
@@ -116,6 +118,17 @@ TEST_P(Skims, WriteNothingOutsideAnUnalignedDestination) {
     Words wanted = sums_of(composed(sums_of(from(1), from(2))), from(3));
     wanted.insert(wanted.begin(), 5);
     wanted.push_back(5);
+    ASSERT_SAME(sw::to_vector(destination).sync(), wanted);
+  }
+}
+
+TEST_P(Skims, FinishAWiderResultThatIsNotAligned) {
+  for (const std::size_t size : sizes_for(usual)) {
+    const Words words = random_words(size);
+    std::vector<std::int64_t> wanted(size + 2, 5);
+    const auto destination = upload(wanted);
+    run_by({way::finishes}, sw::into(destination.slice(1, size), sw::scan(upload(words), sw::plus), usual));
+    std::inclusive_scan(words.begin(), words.end(), wanted.begin() + 1, std::plus{}, std::int64_t{0});
     ASSERT_SAME(sw::to_vector(destination).sync(), wanted);
   }
 }

@@ -127,7 +127,9 @@ TEST_P(Skims, FinishAWiderResultThatIsNotAligned) {
     const Words words = random_words(size);
     std::vector<std::int64_t> wanted(size + 2, 5);
     const auto destination = upload(wanted);
-    run_by({way::finishes}, sw::into(destination.slice(1, size), sw::scan(upload(words), sw::plus), usual));
+    const auto result = sw::into(destination.slice(1, size), sw::scan(upload(words), sw::plus), usual);
+    if (sw::default_device().is_host()) run(result);  // a GPU would write host memory through an aligned copy
+    else run_by({way::finishes}, result);
     std::inclusive_scan(words.begin(), words.end(), wanted.begin() + 1, std::plus{}, std::int64_t{0});
     ASSERT_SAME(sw::to_vector(destination).sync(), wanted);
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <map>
 #include <set>
 #include <string>
@@ -46,7 +47,10 @@ constexpr int power_of_two_up_to(std::int64_t n) {
   return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(n, 1, 1 << 30))));
 }
 
-constexpr int round_up(int n, int step) { return (n + step - 1) / step * step; }
+template <std::integral N>
+constexpr N round_up(N n, int step) {
+  return (n + step - 1) / step * step;
+}
 
 /// What a kernel declares before its code: its structs, and the struct of its arguments.
 class Declarations {

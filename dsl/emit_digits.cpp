@@ -37,7 +37,7 @@ PassKernel emit_digits(const PassTask& task) {
   const std::string counts = text.arguments.load_address(store.other);
   text.lines.add("order_by_digit<{}, /*bits*/ {}, {}>({}, {}, length, {}, /*digit*/ {}, /*tiles ahead*/ {}, {});",
                  kernel.tile.items, bits, text.arguments.index_type(), items, result, counts, digit,
-                 std::int64_t{tuning().prefetch_bytes} * task.gpu.multiprocessors / (kernel.tile.size() * item_bytes),
+                 tiles_ahead(task.gpu, tuning().prefetch_bytes, kernel.tile.size() * item_bytes),
                  text.declarations.scratch());
   return std::move(text).finish();
 }

@@ -51,7 +51,7 @@ bool LoopEmitter::may_raise() const {
   for (int step = 0; step < std::ssize(pass_.steps); ++step)
     if (pass_.steps[step].may_be_faulty || (pass_.steps[step].kind == Step::Kind::scan && operator_may_fault(step)))
       return true;
-  return std::ranges::count(pass_.stores, Store::Kind::scatter, &Store::kind) > 0;
+  return pass_.has(Store::Kind::scatter);
 }
 
 std::pair<int, const Carry*> LoopEmitter::find_carry(Carry::Kind kind, int index) const {
@@ -99,10 +99,8 @@ void LoopEmitter::emit_uniforms(Lines& lines) {
 }
 
 std::vector<int> LoopEmitter::scans_of_run(int run) const {
-  const StepSet needed = runs_.steps_of(run);
-  std::vector<int> scans;
-  for (int step = 0; step < std::ssize(pass_.steps); ++step)
-    if (needed[step] && pass_.steps[step].kind == Step::Kind::scan && !runs_.is_flag(step)) scans.push_back(step);
+  std::vector<int> scans = steps_in(runs_.steps_of(run));
+  std::erase_if(scans, [&](int step) { return pass_.steps[step].kind != Step::Kind::scan || runs_.is_flag(step); });
   return scans;
 }
 

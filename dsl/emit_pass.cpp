@@ -13,11 +13,21 @@ std::string kernel_name(const Pass& pass, int number) {
     if (step.kind == Step::Kind::scan && stages.size() < longest) stages += "_scan";
     if (step.kind == Step::Kind::filter && stages.size() < longest) stages += "_filter";
   }
-  if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) stages += "_scatter";
+  if (pass.has(Store::Kind::scatter)) stages += "_scatter";
   return fmt::format("sweep{}_pass{}", stages.empty() ? "_map" : stages, number);
 }
 
 }  // namespace
+
+int resident_tiles(const DeviceLimits& gpu, int threads, std::int64_t shared_bytes, std::int64_t registers) {
+  const std::int64_t tiles =
+      std::min(gpu.resident_blocks(threads, shared_bytes), gpu.registers_per_multiprocessor / (registers * threads));
+  return static_cast<int>(std::max<std::int64_t>(tiles, 1));
+}
+
+int tiles_ahead(const DeviceLimits& gpu, std::int64_t bytes_each, std::int64_t tile_bytes) {
+  return static_cast<int>(bytes_each * gpu.multiprocessors / tile_bytes);
+}
 
 std::int64_t shared_bytes_of_each(const DeviceLimits& gpu, int tiles) {
   constexpr std::int64_t unit = 256;  // of allocation, on any GPU

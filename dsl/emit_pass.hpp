@@ -14,6 +14,12 @@ struct PassTask {
   const DeviceLimits& gpu;
 };
 
+/// How many tiles a multiprocessor holds, if each thread takes that many registers. At least 1.
+int resident_tiles(const DeviceLimits& gpu, int threads, std::int64_t shared_bytes, std::int64_t registers);
+
+/// The tiles that make up a distance of `bytes_each` for each multiprocessor.
+int tiles_ahead(const DeviceLimits& gpu, std::int64_t bytes_each, std::int64_t tile_bytes);
+
 /// The most shared memory with which a multiprocessor still holds that many tiles.
 std::int64_t shared_bytes_of_each(const DeviceLimits& gpu, int tiles);
 

@@ -13,7 +13,11 @@ constexpr int most_batch_items = 32;  // their flags fill a word
 class TileLayout {
  public:
   TileLayout(const PassTask& task, const FlatStreams& streams)
-      : graph_(task.graph), plan_(task.plan), streams_(streams), gpu_(task.gpu) {}
+      : graph_(task.graph),
+        plan_(task.plan),
+        streams_(streams),
+        gpu_(task.gpu),
+        instructions_(instructions_of_item(task.graph, task.pass)) {}
 
   // Outputs leave in smaller rounds if that is what it takes to fit.
   [[nodiscard]] FlatSchedule fit(TileShape tile) const {
@@ -42,13 +46,12 @@ class TileLayout {
     size_loop(schedule);
     place_list(schedule);
     place_levels(schedule);
-    schedule.resident_tiles = resident_tiles(schedule);
+    schedule.resident_tiles = resident_tiles(gpu_, tile.threads, schedule.shared_bytes, registers_of(schedule));
     size_skims(schedule);
     // A skim takes so long over a large tile that the cache would drop what was asked for.
     const std::int64_t read_bytes = tile.size() * std::max<std::int64_t>(total_width(streams_.first_inputs()), 1);
     if (!pass_.only_last && (streams_.skimmed.empty() || read_bytes <= tuning().tile_bytes))
-      schedule.tiles_ahead =
-          static_cast<int>(std::int64_t{tuning().prefetch_bytes} * gpu_.multiprocessors / read_bytes);
+      schedule.tiles_ahead = tiles_ahead(gpu_, tuning().prefetch_bytes, read_bytes);
     return schedule;
   }
 
@@ -58,8 +61,7 @@ class TileLayout {
   }
 
   static int reserve(FlatSchedule& schedule, std::int64_t bytes) {
-    return static_cast<int>(std::exchange(
-        schedule.warp_bytes, schedule.warp_bytes + (bytes + vector_bytes - 1) / vector_bytes * vector_bytes));
+    return static_cast<int>(std::exchange(schedule.warp_bytes, schedule.warp_bytes + round_up(bytes, vector_bytes)));
   }
 
   static StagePlace reserve(FlatSchedule& schedule, const FlatStream& stream, int items, int padding = 0) {
@@ -136,7 +138,7 @@ class TileLayout {
     int most = schedule.tile.items;
     for (const StagePlace& output : schedule.outputs) most = std::min(most, output.items);
 
-    const int affordable = power_of_two_up_to(tuning().unrolled_instructions / instructions_of_item(graph_, pass_));
+    const int affordable = power_of_two_up_to(tuning().unrolled_instructions / instructions_);
     const int in_registers = power_of_two_up_to(tuning().group_bytes / std::max<std::int64_t>(widest_run(), 1));
     schedule.group =
         std::min({whole_vectors({inputs_, streams_.handed, outputs_}), in_registers, most, std::max(affordable, 4)});
@@ -166,8 +168,7 @@ class TileLayout {
       const std::int64_t at_once = std::min<std::int64_t>(
           {std::min<std::int64_t>(4 * registers - 3L * tuning().base_registers + 8, tuning().group_bytes * 5 / 4) /
                group_bytes,
-           schedule.tile.items / group, 16,
-           tuning().unrolled_instructions / (instructions_of_item(graph_, pass_) * group) * 2});
+           schedule.tile.items / group, 16, tuning().unrolled_instructions / (instructions_ * group) * 2});
       return Skim{group, power_of_two_up_to(at_once)};
     };
     std::int64_t handed_bytes = 0;
@@ -176,22 +177,20 @@ class TileLayout {
     schedule.last_skim = shape_of(streams_.fetched, streams_.finished, handed_bytes);
   }
 
-  [[nodiscard]] int resident_tiles(const FlatSchedule& schedule) const {
+  [[nodiscard]] std::int64_t registers_of(const FlatSchedule& schedule) const {
     const bool skims = !streams_.skimmed.empty() || !streams_.fetched.empty();
     std::int64_t registers = tuning().base_registers + std::max<std::int64_t>(schedule.group * widest_run() / 8,
                                                                               skims ? tuning().skim_registers : 0);
-    registers += std::min<std::int64_t>(instructions_of_item(graph_, pass_) / 128 * 16, 32);
+    registers += std::min<std::int64_t>(instructions_ / 128 * 16, 32);
     for (const Level& level : levels_) registers += 3L * (level.words() - 1);
-    const int threads = schedule.tile.threads;
-    const std::int64_t tiles = std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
-                                        gpu_.registers_per_multiprocessor / (registers * threads));
-    return static_cast<int>(std::max<std::int64_t>(tiles, 1));
+    return registers;
   }
 
   const Graph& graph_;
   const Plan& plan_;
   const FlatStreams& streams_;
   const DeviceLimits& gpu_;
+  std::int64_t instructions_;
   const Pass& pass_ = streams_.runs.pass;
   const std::vector<Level>& levels_ = streams_.runs.levels;
   const FlatStreamList& inputs_ = streams_.staged;

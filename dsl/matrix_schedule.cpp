@@ -61,8 +61,10 @@ class Scheduler {
     return down().repeats ? length() / down().stride_size.at_most : down().extent_size.at_most;
   }
 
+  [[nodiscard]] bool shares_sectors() const { return down().stride_size.factor * widest_ < sector_bytes; }
+
   [[nodiscard]] bool rows_are_aligned() const {
-    bool aligned = down().stride_size.factor * widest_ >= sector_bytes;
+    bool aligned = !shares_sectors();
     for_each_stream(
         [&](const MatrixStream& stream) { aligned &= !is_dense(stream) || has_vectors(stream) || runs_down(stream); });
     return aligned;
@@ -132,10 +134,9 @@ class Scheduler {
     schedule.kind = Schedule::columns;
     // Two blocks that share a sector write it at different times, so rows that start anywhere get larger ones, or tiles
     // if the columns are long.
-    const bool shares_sectors = width.factor * widest_ < sector_bytes;
     const bool has_little_work = down().extent_size.at_most < tuning().column_batch;
     schedule.threads = is_named() ? task_.tiles[0].threads
-                                  : tuning().column_threads * (shares_sectors    ? 8
+                                  : tuning().column_threads * (shares_sectors()  ? 8
                                                                : has_little_work ? 4
                                                                                  : 1);
     schedule.columns = columns_of_a_thread();
@@ -145,7 +146,7 @@ class Scheduler {
     const std::int64_t threads = length() / down().extent_size.at_most / schedule.columns;
     const bool fills =
         vector_bytes % widest_ == 0 && threads >= std::int64_t{tuning().column_threads_to_fill} * gpu_.multiprocessors;
-    bool prefers_tiles = shares_sectors && widest_ >= 4 && down().extent_size.at_most >= 16L * tuning().short_column;
+    bool prefers_tiles = shares_sectors() && widest_ >= 4 && down().extent_size.at_most >= 16L * tuning().short_column;
     for_each_stream([&](const MatrixStream& stream) { prefers_tiles &= stream.addressing.is_packed(); });
     if (prefers_tiles && !schedule.across) return std::nullopt;
     if (schedule.across) schedule.lanes = lanes_for(width, schedule.columns);
@@ -187,14 +188,11 @@ class Scheduler {
                                                   tuning().matrix_batch * most_columns / schedule.columns}));
 
     const int registers = tuning().matrix_registers + 4 * schedule.columns * std::max(state_words(), 1);
-    schedule.resident_tiles = static_cast<int>(
-        std::max<std::int64_t>(std::min(gpu_.resident_blocks(threads, schedule.shared_bytes),
-                                        gpu_.registers_per_multiprocessor / (std::int64_t{registers} * threads)),
-                               1));
+    schedule.resident_tiles = resident_tiles(gpu_, threads, schedule.shared_bytes, registers);
     if (scans_down_ && !schedule.looks_left)
-      schedule.tiles_ahead = static_cast<int>(
-          std::int64_t{tuning().matrix_prefetch_bytes} * gpu_.multiprocessors /
-          (std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1)));
+      schedule.tiles_ahead = tiles_ahead(
+          gpu_, tuning().matrix_prefetch_bytes,
+          std::int64_t{schedule.tile_rows()} * schedule.tile_columns() * std::max(staged_bytes(schedule.inputs), 1));
     return schedule;
   }
 
@@ -274,8 +272,7 @@ class Scheduler {
   // An output takes the place of an input of its layout.
   static void place_stages(MatrixSchedule& schedule) {
     const auto reserve = [&](std::int64_t bytes) {
-      return std::exchange(schedule.shared_bytes,
-                           schedule.shared_bytes + (bytes + vector_bytes - 1) / vector_bytes * vector_bytes);
+      return std::exchange(schedule.shared_bytes, schedule.shared_bytes + round_up(bytes, vector_bytes));
     };
     const auto pitch_of = [&](const MatrixStream& stream) {
       const int group = schedule.columns * stream.width;
@@ -320,8 +317,8 @@ bool suits_stripes(const Pass& pass) {
   if (pass.only_last || pass.chunked || pass.has(Step::Kind::scan) || pass.has(Step::Kind::filter) ||
       pass.has(Step::Kind::marks))
     return false;
-  if (std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) > 0) return false;
-  if (std::ranges::count(pass.stores, Store::Kind::scatter, &Store::kind) > 0) return true;
+  if (pass.has(Store::Kind::ends)) return false;
+  if (pass.has(Store::Kind::scatter)) return true;
   // Narrow items need the flat schedule's vectors more.
   return !pass.tables.empty() && std::ranges::none_of(pass.steps, [](const Step& step) {
     return step.kind == Step::Kind::load && step.domain != uniform && step.element->size < 4;

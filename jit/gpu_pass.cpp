@@ -54,7 +54,6 @@ void launch_chunk(const Pass& pass, const CheckedLaunch& launch, const Workspace
 void launch_on_gpu(const Pass& pass, const CheckedLaunch& launch, const Workspace& workspace, Submission& submission) {
   // The compiler may move a table's read-only loads above the kernel's wait. Older drivers cannot capture the
   // attribute.
-
   const Start start = pass.tables.empty() && pass.kind == Pass::Kind::loop && !submission.is_capturing()
                           ? Start::early
                           : Start::in_turn;

@@ -19,7 +19,7 @@ using Launches = boost::container::small_vector<std::optional<CheckedLaunch>, 2>
 // It has no items, nothing to check, and no value to give for the lack of them.
 bool is_idle(const Pass& pass, const Job& job) {
   return job.numbers[pass.bound] == 0 && pass.checks.empty() && pass.final_checks.empty() &&
-         !pass.has(Step::Kind::marks) && std::ranges::count(pass.stores, Store::Kind::ends, &Store::kind) == 0;
+         !pass.has(Step::Kind::marks) && !pass.has(Store::Kind::ends);
 }
 
 // Checks and compiles every pass, before anything is written.

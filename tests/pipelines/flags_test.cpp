@@ -9,13 +9,8 @@ namespace {
 
 SWEEP_TEST_ON_EACH_DEVICE(Flags);
 
-using Byte = std::uint8_t;
-using Word = std::uint32_t;
-using Words = std::vector<Word>;
 using Bools = std::vector<bool>;
 
-constexpr auto tiny = sw::tile<32, 2>;
-constexpr auto usual = sw::tile<64, 16>;
 constexpr auto two_words = sw::tile<64, 64>;  // of flags for each thread
 constexpr auto many_words = sw::tile<32, 256>;
 

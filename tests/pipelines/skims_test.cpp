@@ -9,12 +9,6 @@ namespace {
 
 SWEEP_TEST_ON_EACH_DEVICE(Skims);
 
-using Byte = std::uint8_t;
-using Word = std::uint32_t;
-using Words = std::vector<Word>;
-
-constexpr auto tiny = sw::tile<32, 2>;
-constexpr auto usual = sw::tile<64, 16>;
 constexpr auto long_threads = sw::tile<32, 256>;
 
 Words composed(const Words& words) { return inclusive<Word>(words, compose_words); }

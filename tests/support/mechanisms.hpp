@@ -5,6 +5,13 @@
 
 namespace test {
 
+using Byte = std::uint8_t;
+using Word = std::uint32_t;
+using Words = std::vector<Word>;
+
+inline constexpr auto tiny = sw::tile<32, 2>;
+inline constexpr auto usual = sw::tile<64, 16>;
+
 /// Text that a kernel has only if it takes that way.
 namespace way {
 inline constexpr std::string_view tests = "FlagWriter<Tile> tested";

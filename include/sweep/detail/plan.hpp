@@ -205,6 +205,7 @@ struct Pass {
   PassKernel kernel;                // empty in a plan for the host
 
   [[nodiscard]] bool has(Step::Kind wanted) const { return std::ranges::count(steps, wanted, &Step::kind) > 0; }
+  [[nodiscard]] bool has(Store::Kind wanted) const { return std::ranges::count(stores, wanted, &Store::kind) > 0; }
 };
 
 /// An output that is an input as it stands.
